@@ -1,6 +1,6 @@
 import { integer, list, nullOf, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
-import { tableOf } from "../state/records.js";
-import { IDENTIFIER, LINK, MAPPING, ROWS } from "../state/tables.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, LINK, MAPPING, ROWS } from "../store/tables.js";
 
 // `nodes` and `members` are those of a resolution from scratch.
 
@@ -29,34 +29,34 @@ export const listLargest = (sizes: Sql, shown: number): Statement => ({
 /** Bounds on each linked identifier's distinct neighbours. They meet unless it is in a wide link and another. */
 export const degrees = (nodes: Sql, members: Sql): Sql => sql`
   WITH narrow AS (
-    SELECT own.identifier_no, COUNT(DISTINCT other.identifier_no) - 1 AS neighbours
+    SELECT own.identifier_id, COUNT(DISTINCT other.identifier_id) - 1 AS neighbours
     FROM ${members} AS own
     JOIN ${members} AS other ON other.link_no = own.link_no
     WHERE own.link_size <= ${integer(NARROW)} AND other.link_size <= ${integer(NARROW)}
-    GROUP BY own.identifier_no
+    GROUP BY own.identifier_id
   ),
   linked AS (
     SELECT
-      identifier_no, SUM(times) AS links, MAX(link_size) - 1 AS widest,
+      identifier_id, SUM(times) AS links, MAX(link_size) - 1 AS widest,
       SUM(CASE WHEN link_size > ${integer(NARROW)} THEN link_size - 1 ELSE 0 END) AS in_wide
     FROM ${members}
     WHERE link_size > 1
-    GROUP BY identifier_no
+    GROUP BY identifier_id
   )
   SELECT
-    n.identifier_no, n.entity_type, n.identifier_type, n.identifier_value, m.entity_id, l.links,
+    n.identifier_id, n.entity_type, n.identifier_type, n.identifier_value, m.entity_id, l.links,
     GREATEST(COALESCE(w.neighbours, 0), l.widest) AS at_least, COALESCE(w.neighbours, 0) + l.in_wide AS at_most
   FROM linked AS l
-  LEFT JOIN narrow AS w ON w.identifier_no = l.identifier_no
-  JOIN ${nodes} AS n ON n.identifier_no = l.identifier_no
+  LEFT JOIN narrow AS w ON w.identifier_id = l.identifier_id
+  JOIN ${nodes} AS n ON n.identifier_id = l.identifier_id
   JOIN ${mapping} AS m ON ${sameColumns("m", "n", IDENTIFIER)}`;
 
 /** Exact neighbours, by type, of those that lead by either bound. One link alone makes no hub, however wide. */
 export function listHubs(degree: Sql, members: Sql, candidates: number): Statement {
   const leading = (bound: Sql): Sql => sql`
-    SELECT identifier_no
+    SELECT identifier_id
     FROM (
-      SELECT identifier_no FROM ${degree} WHERE links > 1 AND at_most > 1
+      SELECT identifier_id FROM ${degree} WHERE links > 1 AND at_most > 1
       ORDER BY ${bound} DESC, ${words(IDENTIFIER)} LIMIT ${integer(candidates)}
     ) AS leaders`;
   return {
@@ -68,18 +68,18 @@ export function listHubs(degree: Sql, members: Sql, candidates: number): Stateme
         ${leading(sql`at_most`)}
       ),
       around AS (
-        SELECT c.identifier_no, n.identifier_type AS neighbour_type, COUNT(DISTINCT other.identifier_no) AS of_type
+        SELECT c.identifier_id, n.identifier_type AS neighbour_type, COUNT(DISTINCT other.identifier_id) AS of_type
         FROM candidates AS c
-        JOIN ${members} AS own ON own.identifier_no = c.identifier_no
-        JOIN ${members} AS other ON other.link_no = own.link_no AND other.identifier_no <> own.identifier_no
-        JOIN ${degree} AS n ON n.identifier_no = other.identifier_no
-        GROUP BY c.identifier_no, n.identifier_type
+        JOIN ${members} AS own ON own.identifier_id = c.identifier_id
+        JOIN ${members} AS other ON other.link_no = own.link_no AND other.identifier_id <> own.identifier_id
+        JOIN ${degree} AS n ON n.identifier_id = other.identifier_id
+        GROUP BY c.identifier_id, n.identifier_type
       )
       SELECT
-        d.identifier_no, d.entity_type, d.identifier_type, d.identifier_value, d.entity_id, d.links,
-        a.neighbour_type, a.of_type, SUM(a.of_type) OVER (PARTITION BY d.identifier_no) AS neighbours
+        d.identifier_id, d.entity_type, d.identifier_type, d.identifier_value, d.entity_id, d.links,
+        a.neighbour_type, a.of_type, SUM(a.of_type) OVER (PARTITION BY d.identifier_id) AS neighbours
       FROM around AS a
-      JOIN ${degree} AS d ON d.identifier_no = a.identifier_no
+      JOIN ${degree} AS d ON d.identifier_id = a.identifier_id
       ORDER BY neighbours DESC, d.identifier_type, d.identifier_value, d.entity_type, a.of_type DESC, a.neighbour_type`,
   };
 }
@@ -115,12 +115,12 @@ export const listWideLinks = (shown: number): Statement => ({
     LIMIT ${integer(shown)}`,
 });
 
-// A sample is a tree for each entity: (entity_id, identifier_no, parent_no, depth).
+// A sample is a tree for each entity: (entity_id, identifier_id, parent_no, depth).
 
 const byDegree = sql`d.at_least DESC, d.links DESC, d.identifier_type, d.identifier_value`;
 
 export const sampleCentres = (degree: Sql, entityIds: readonly string[]): Sql => sql`
-  SELECT d.entity_id, d.identifier_no, ${nullOf("integer")} AS parent_no, 0 AS depth
+  SELECT d.entity_id, d.identifier_id, ${nullOf("integer")} AS parent_no, 0 AS depth
   FROM ${degree} AS d
   WHERE d.entity_id IN (${list(entityIds.map(text))})
   QUALIFY ROW_NUMBER() OVER (PARTITION BY d.entity_id ORDER BY ${byDegree}) = 1`;
@@ -128,28 +128,28 @@ export const sampleCentres = (degree: Sql, entityIds: readonly string[]): Sql =>
 /** Adds up to `most` neighbours of the outermost ring, shared out among its members. Each link is entered once. */
 export const growSample = (sample: Sql, degree: Sql, members: Sql, depth: number, most: number): Sql => sql`
   WITH entered AS (
-    SELECT s.entity_id, m.link_no, MIN(s.identifier_no) AS parent_no
+    SELECT s.entity_id, m.link_no, MIN(s.identifier_id) AS parent_no
     FROM ${sample} AS s
-    JOIN ${members} AS m ON m.identifier_no = s.identifier_no
+    JOIN ${members} AS m ON m.identifier_id = s.identifier_id
     WHERE s.depth = ${integer(depth - 1)}
     GROUP BY s.entity_id, m.link_no
   ),
   reached AS (
-    SELECT e.entity_id, m.identifier_no, MIN(e.parent_no) AS parent_no
+    SELECT e.entity_id, m.identifier_id, MIN(e.parent_no) AS parent_no
     FROM entered AS e
     JOIN ${members} AS m ON m.link_no = e.link_no
-    LEFT JOIN ${sample} AS s ON s.identifier_no = m.identifier_no
-    WHERE s.identifier_no IS NULL
-    GROUP BY e.entity_id, m.identifier_no
+    LEFT JOIN ${sample} AS s ON s.identifier_id = m.identifier_id
+    WHERE s.identifier_id IS NULL
+    GROUP BY e.entity_id, m.identifier_id
   ),
   ranked AS (
     SELECT d.*, r.parent_no, ROW_NUMBER() OVER (PARTITION BY r.parent_no ORDER BY ${byDegree}) AS turn
     FROM reached AS r
-    JOIN ${degree} AS d ON d.identifier_no = r.identifier_no AND d.entity_id = r.entity_id
+    JOIN ${degree} AS d ON d.identifier_id = r.identifier_id AND d.entity_id = r.entity_id
   )
-  SELECT entity_id, identifier_no, parent_no, depth FROM ${sample}
+  SELECT entity_id, identifier_id, parent_no, depth FROM ${sample}
   UNION ALL
-  SELECT d.entity_id, d.identifier_no, d.parent_no, ${integer(depth)}
+  SELECT d.entity_id, d.identifier_id, d.parent_no, ${integer(depth)}
   FROM ranked AS d
   WHERE TRUE
   QUALIFY ROW_NUMBER() OVER (PARTITION BY d.entity_id ORDER BY d.turn, ${byDegree}) <= ${integer(most)}`;
@@ -157,8 +157,8 @@ export const growSample = (sample: Sql, degree: Sql, members: Sql, depth: number
 export const readSample = (sample: Sql, degree: Sql): Statement => ({
   name: "read sample",
   sql: sql`
-    SELECT s.entity_id, s.identifier_no, s.parent_no, d.identifier_type, d.identifier_value, d.at_least
+    SELECT s.entity_id, s.identifier_id, s.parent_no, d.identifier_type, d.identifier_value, d.at_least
     FROM ${sample} AS s
-    JOIN ${degree} AS d ON d.identifier_no = s.identifier_no
+    JOIN ${degree} AS d ON d.identifier_id = s.identifier_id
     ORDER BY s.depth, d.identifier_type, d.identifier_value`,
 });

@@ -1,9 +1,9 @@
+import { mappedRows } from "../derive/profiles.js";
 import { allOf, anyOf, cast, type Sql, type Statement, sql, text } from "../fragment.js";
 import { epochMicros } from "../functions.js";
-import { mappedRows } from "../profiles/views.js";
-import { tableOf } from "../state/records.js";
-import { DECISIONS, ROWS } from "../state/tables.js";
-import { isEvent, isIdentifier } from "../surgery/decisions.js";
+import { isEvent, isIdentifier } from "../store/decisions.js";
+import { tableOf } from "../store/literals.js";
+import { DECISIONS, ROWS } from "../store/tables.js";
 
 // A graph has one stored row for each link and node that touch. Links are numbered below zero and nodes above, so a
 // link of any width is a star. The numbers follow the text, so every warehouse breaks a tie alike.

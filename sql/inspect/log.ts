@@ -1,6 +1,6 @@
 import { integer, type Sql, type Statement, sql, words } from "../fragment.js";
-import { tableOf } from "../state/records.js";
-import { IDENTIFIER, LOG } from "../state/tables.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, LOG } from "../store/tables.js";
 
 /** The mapping as it stood after a run: each identifier's latest log row in that run's epoch, unless it was forgotten. */
 export const replayLog = (epoch: number, runId: number): Sql => sql`

@@ -1,17 +1,17 @@
+import { normalize, type SettingsByType } from "../clean/v1.js";
 import { integer, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
-import { type IdentifierRules, normalize } from "../ingest/normalize.js";
-import { tableOf } from "../state/records.js";
-import { IDENTIFIER, LOG } from "../state/tables.js";
-import { isIdentifier } from "../surgery/decisions.js";
+import { isIdentifier } from "../store/decisions.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, LOG } from "../store/tables.js";
 
 // `mapping` is the mapping table, or the log replayed to an earlier run.
 
-export const normalizeArgument = (type: string, value: string, rules: IdentifierRules): Statement => ({
+export const normalizeArgument = (type: string, value: string, types: SettingsByType): Statement => ({
   name: "normalise identifier",
   sql: sql`
     SELECT identifier_value, identifier_value_problem AS problem
     FROM (
-      ${normalize(sql`SELECT ${text(value)} AS raw_value`, rules, [{ type, raw: sql`raw_value`, as: "identifier_value" }])}
+      ${normalize(sql`SELECT ${text(value)} AS raw_value`, types, [{ type, raw: sql`raw_value`, as: "identifier_value" }])}
     ) AS argument`,
 });
 

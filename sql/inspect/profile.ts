@@ -1,6 +1,6 @@
+import { attribution, events, relationships, type Scope, traits } from "../derive/profiles.js";
 import { integer, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
-import { events, participants, relationships, type Scope, traits } from "../profiles/views.js";
 
 const only =
   (entityId: string): Scope =>
@@ -31,7 +31,7 @@ export const readRecentEvents = (entityId: string, limit: number): Statement => 
   sql: sql`
     WITH recent AS (
       SELECT source, event_id, role, occurred_at
-      FROM ${subquery(participants(only(entityId)))} AS own
+      FROM ${subquery(attribution(only(entityId)))} AS own
       ORDER BY occurred_at DESC, source, event_id, role NULLS FIRST
       LIMIT ${integer(limit)}
     )

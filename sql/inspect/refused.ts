@@ -1,20 +1,20 @@
+import { isBlocked, type TypeSettings } from "../clean/v1.js";
 import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
 import { countWhere } from "../functions.js";
-import { type IdentifierRule, isBlocked } from "../ingest/normalize.js";
-import { tableOf } from "../state/records.js";
-import { DECISIONS, IDENTIFIER, LINK, MAPPING, ROWS, RUNS, STATE } from "../state/tables.js";
+import { tableOf } from "../store/literals.js";
+import { DECISIONS, IDENTIFIER, LINK, MAPPING, ROWS, RUNS, STATE } from "../store/tables.js";
 
 export interface BlockedPattern {
   readonly type: string;
   readonly pattern: string;
-  readonly rule: IdentifierRule;
+  readonly settings: TypeSettings;
 }
 
 /** Mapped identifiers that the config now blocks, under the index of the first pattern that matches. */
 export function findAbsorbed(patterns: readonly BlockedPattern[], sizes: Sql, shown: number): Statement {
-  const tests = patterns.map(({ type, pattern, rule }) => {
+  const tests = patterns.map(({ type, pattern, settings }) => {
     const slot = { type, raw: sql`identifier_value`, as: "identifier_value" };
-    return sql`LOWER(identifier_type) = ${text(type)} AND ${isBlocked(slot, { ...rule, blocked: [pattern] })}`;
+    return sql`LOWER(identifier_type) = ${text(type)} AND ${isBlocked(slot, { ...settings, blocked: [pattern] })}`;
   });
   const types = [...new Set(patterns.map(({ type }) => type))];
   return {

@@ -1,9 +1,9 @@
 import { cast, integer, type Sql, type Statement, sameColumns, sql, text, unionAll, words } from "../fragment.js";
 import { key } from "../functions.js";
-import { identifierKey } from "../resolve/contract.js";
-import { resolutionId } from "../resolve/write.js";
-import { tableOf } from "../state/records.js";
-import { IDENTIFIER, LOG, MAPPING, RUNS } from "../state/tables.js";
+import { identifierKey } from "../resolve/nodes.js";
+import { tableOf } from "../store/literals.js";
+import { resolutionId } from "../store/log.js";
+import { IDENTIFIER, LOG, MAPPING, RUNS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);
 const log = tableOf(LOG);

@@ -7,30 +7,30 @@ import { integer, type Sql, type Statement, sql } from "../fragment.js";
 export function hubs(members: Sql, limit: number): Sql {
   const most = integer(limit);
   return sql`
-    SELECT identifier_no, MAX(link_size) - 1 AS neighbours
+    SELECT identifier_id, MAX(link_size) - 1 AS neighbours
     FROM ${members}
     WHERE link_size - 1 > ${most}
-    GROUP BY identifier_no
+    GROUP BY identifier_id
     UNION ALL
-    SELECT own.identifier_no, COUNT(DISTINCT other.identifier_no)
+    SELECT own.identifier_id, COUNT(DISTINCT other.identifier_id)
     FROM ${members} AS own
-    JOIN ${members} AS other ON other.link_no = own.link_no AND other.identifier_no <> own.identifier_no
+    JOIN ${members} AS other ON other.link_no = own.link_no AND other.identifier_id <> own.identifier_id
     WHERE own.link_size - 1 <= ${most} AND other.link_size - 1 <= ${most}
-      AND own.identifier_no IN (
-        SELECT identifier_no FROM ${members} GROUP BY identifier_no HAVING SUM(link_size - 1) > ${most}
+      AND own.identifier_id IN (
+        SELECT identifier_id FROM ${members} GROUP BY identifier_id HAVING SUM(link_size - 1) > ${most}
       )
-    GROUP BY own.identifier_no
-    HAVING COUNT(DISTINCT other.identifier_no) > ${most}`;
+    GROUP BY own.identifier_id
+    HAVING COUNT(DISTINCT other.identifier_id) > ${most}`;
 }
 
 /** The other members of a hub's links still link to each other, around a new centre. */
 export const withoutHubs = (members: Sql, limit: number): Sql => sql`
-  SELECT MIN(m.identifier_no) OVER (PARTITION BY m.link_no) AS centre, m.identifier_no
+  SELECT MIN(m.identifier_id) OVER (PARTITION BY m.link_no) AS centre, m.identifier_id
   FROM ${members} AS m
   LEFT JOIN (
     ${hubs(members, limit)}
-  ) AS hubs ON hubs.identifier_no = m.identifier_no
-  WHERE hubs.identifier_no IS NULL`;
+  ) AS hubs ON hubs.identifier_id = m.identifier_id
+  WHERE hubs.identifier_id IS NULL`;
 
 /** `neighbours` is a lower bound for the members of a wide link. */
 export const nameHubs = (members: Sql, nodes: Sql, limit: number, shown: number): Statement => ({
@@ -38,13 +38,13 @@ export const nameHubs = (members: Sql, nodes: Sql, limit: number, shown: number)
   sql: sql`
     SELECT n.identifier_type, n.identifier_value, h.neighbours, COUNT(*) OVER () AS hub_count
     FROM (
-      SELECT identifier_no, MAX(neighbours) AS neighbours
+      SELECT identifier_id, MAX(neighbours) AS neighbours
       FROM (
         ${hubs(members, limit)}
       ) AS found
-      GROUP BY identifier_no
+      GROUP BY identifier_id
     ) AS h
-    JOIN ${nodes} AS n ON n.identifier_no = h.identifier_no
+    JOIN ${nodes} AS n ON n.identifier_id = h.identifier_id
     ORDER BY h.neighbours DESC, n.identifier_type, n.identifier_value
     LIMIT ${integer(shown)}`,
 });

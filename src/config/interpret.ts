@@ -1,8 +1,8 @@
 import { fileSettings } from "../../adapters/files.js";
-import type { Match } from "../../sql/facts/layout.js";
-import type { Party } from "../../sql/ingest/form.js";
-import { DEFAULT_RULE, type IdentifierRule, type IdentifierRules } from "../../sql/ingest/normalize.js";
-import type { Limit } from "../../sql/surgery/quarantine.js";
+import { DEFAULT_SETTINGS, type SettingsByType, type TypeSettings } from "../../sql/clean/v1.js";
+import { type Party } from "../../sql/read/form.js";
+import { type Limit } from "../../sql/resolve/admit.js";
+import { type Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
 import { describeColumn, type FactConfig, type FeedConfig, type Origin, type SourceConfig } from "./model.js";
 import { interpretPreset, withPresetDefaults } from "./presets.js";
@@ -10,15 +10,15 @@ import type { FactSettings, FeedSettings, Settings, SourceSettings } from "./sch
 
 // From settings that fit the schema to the engine's model. Faults that span several keys are added to `problems`.
 
-export function interpretRules(settings: Settings, problems: Problem[]): IdentifierRules {
-  const rules = new Map<string, IdentifierRule>(
-    (["email", "domain", "phone"] as const).map((type) => [type, { ...DEFAULT_RULE, normalize: type }]),
+export function interpretIdentifiers(settings: Settings, problems: Problem[]): SettingsByType {
+  const rules = new Map<string, TypeSettings>(
+    (["email", "domain", "phone"] as const).map((type) => [type, { ...DEFAULT_SETTINGS, normalize: type }]),
   );
   const configured = new Set<string>();
   for (const [written, rule] of Object.entries(settings.identifiers)) {
     const type = written.toLowerCase();
     const path = ["identifiers", written];
-    const normalize = rule.normalize ?? (rules.get(type) ?? DEFAULT_RULE).normalize;
+    const normalize = rule.normalize ?? (rules.get(type) ?? DEFAULT_SETTINGS).normalize;
     if (configured.has(type)) problems.push({ path, message: "is listed twice, in different letter case" });
     if (rule.country_code && normalize !== "phone") {
       problems.push({ path: [...path, "country_code"], message: "applies only with normalize: phone" });

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { refusal } from "../../adapters/errors.js";
 import { DEFAULT_WAREHOUSE_TYPE } from "../../adapters/index.js";
 import { type ConfigDocument, type Path, type Problem, readDocument } from "./document.js";
-import { interpretFacts, interpretLimits, interpretRules, interpretSources } from "./interpret.js";
+import { interpretFacts, interpretIdentifiers, interpretLimits, interpretSources } from "./interpret.js";
 import type { Config } from "./model.js";
 import { didYouMean } from "./names.js";
 import { invalidConfig, problemsOf, wording } from "./problems.js";
@@ -66,9 +66,9 @@ function validate(document: ConfigDocument, directory: string, target: string | 
     incremental: settings.incremental,
     maxRecursion: settings.max_recursion,
     autofilter: settings.edge_quality?.autofilter,
-    rules: interpretRules(settings, problems),
+    identifiers: interpretIdentifiers(settings, problems),
     limits: interpretLimits(settings),
-    ruledTypes: Object.keys(settings.identifiers).map((type) => type.toLowerCase()),
+    configuredTypes: Object.keys(settings.identifiers).map((type) => type.toLowerCase()),
     sources: interpretSources(settings, problems),
     facts: interpretFacts(settings),
   };

@@ -1,11 +1,11 @@
 import type { FileSource } from "../../adapters/files.js";
 import type { WarehouseSettings } from "../../adapters/index.js";
+import { type SettingsByType } from "../../sql/clean/v1.js";
 import type { DateOrder, NamePart } from "../../sql/dialect.js";
-import type { Match } from "../../sql/facts/layout.js";
-import type { Companion, Declaration, IdentifierColumn, TraitColumn } from "../../sql/ingest/form.js";
-import type { IdentifierRules } from "../../sql/ingest/normalize.js";
+import { type Companion, type Declaration, type IdentifierColumn, type TraitColumn } from "../../sql/read/form.js";
+import { type Limit } from "../../sql/resolve/admit.js";
 import type { Stamp } from "../../sql/stamp.js";
-import type { Limit } from "../../sql/surgery/quarantine.js";
+import { type Match } from "../../sql/store/facts.js";
 import type { PresetConfig } from "./presets.js";
 
 // The config as the engine uses it: validated, with every default filled in.
@@ -68,10 +68,10 @@ export interface Config {
   readonly incremental: boolean;
   readonly maxRecursion: number;
   readonly autofilter: number | undefined;
-  readonly rules: IdentifierRules;
+  readonly identifiers: SettingsByType;
   readonly limits: readonly Limit[];
   /** The lower-cased types that the config itself gives rules. */
-  readonly ruledTypes: readonly string[];
+  readonly configuredTypes: readonly string[];
   readonly sources: readonly SourceConfig[];
   readonly facts: readonly FactConfig[];
 }

@@ -1,4 +1,4 @@
-import type { StampRange } from "../../sql/ingest/window.js";
+import { type StampRange } from "../../sql/read/window.js";
 
 const numbers = new Intl.NumberFormat("en-US");
 

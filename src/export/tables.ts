@@ -1,11 +1,11 @@
 import { refusal } from "../../adapters/errors.js";
 import type { Column } from "../../sql/dialect.js";
 import { ownTable } from "../../sql/fragment.js";
-import { TABLES } from "../../sql/state/tables.js";
+import { TABLES } from "../../sql/store/tables.js";
 import { didYouMean } from "../config/names.js";
 import type { Session } from "../engine/session.js";
-import { guardReadable } from "../engine/state/guards.js";
-import { loadState } from "../engine/state/read.js";
+import { guardReadable } from "../engine/store/guards.js";
+import { loadState } from "../engine/store/state.js";
 
 const PREFIX = "nexus_";
 const PUBLIC = [

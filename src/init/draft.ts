@@ -3,9 +3,9 @@ import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path
 import { type NexusError, refusal } from "../../adapters/errors.js";
 import type { Origin } from "../config/model.js";
 import { parseTableName } from "../config/names.js";
-import { ColumnFinder } from "../engine/ingest/columns.js";
-import { LONG_FORM } from "../engine/ingest/form.js";
 import { some } from "../engine/phrases.js";
+import { ColumnFinder } from "../engine/read/columns.js";
+import { LONG_FORM } from "../engine/read/form.js";
 import type { Session } from "../engine/session.js";
 import { guessIdentifiers, hasOwnIdentifier, identifierEntry } from "./identifiers.js";
 import type { Guess } from "./recognize.js";

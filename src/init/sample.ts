@@ -1,11 +1,11 @@
 import { refusal } from "../../adapters/errors.js";
+import { PLACEHOLDERS } from "../../sql/clean/v1.js";
 import type { Column } from "../../sql/dialect.js";
 import type { Sql } from "../../sql/fragment.js";
-import { PLACEHOLDERS } from "../../sql/ingest/normalize.js";
 import { sampleRows } from "../../sql/inspect/sample.js";
 import type { Origin } from "../config/model.js";
-import { openFeed } from "../engine/ingest/open.js";
 import { capitalized } from "../engine/phrases.js";
+import { openFeed } from "../engine/read/open.js";
 import type { Session } from "../engine/session.js";
 
 const SAMPLE_ROWS = 1000;

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { columnName, integer, list, ownTable, sql, subquery } from "../../sql/fragment.js";
 import { epochMicros } from "../../sql/functions.js";
-import { gmailRows } from "../../sql/presets/gmail.js";
-import { calendarRows } from "../../sql/presets/google-calendar.js";
-import { wideColumn } from "../../sql/presets/preset.js";
+import { gmailRows } from "../../sql/read/presets/gmail.js";
+import { calendarRows } from "../../sql/read/presets/google-calendar.js";
+import { wideColumn } from "../../sql/read/presets/preset.js";
 import { stampFromMicros } from "../../sql/stamp.js";
-import { ColumnFinder } from "../../src/engine/ingest/columns.js";
+import { ColumnFinder } from "../../src/engine/read/columns.js";
 import { day, Project, sortRows } from "../support/project.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { ADDRESS_LISTS, meeting, message } from "./presets-records.js";

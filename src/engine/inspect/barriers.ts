@@ -1,14 +1,14 @@
 import { findDecisions, graphBetween, nodesNamed } from "../../../sql/inspect/explain.js";
-import { plainNodes } from "../../../sql/resolve/contract.js";
 import { nameHubs } from "../../../sql/resolve/hubs.js";
-import { linkMembers } from "../../../sql/resolve/links.js";
-import { tableOf } from "../../../sql/state/records.js";
-import { ROWS } from "../../../sql/state/tables.js";
+import { plainNodes } from "../../../sql/resolve/nodes.js";
+import { linkMembers } from "../../../sql/resolve/pairs.js";
+import { tableOf } from "../../../sql/store/literals.js";
+import { ROWS } from "../../../sql/store/tables.js";
+import { identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
 import { counted, spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import type { State } from "../state/read.js";
-import { identifierOf } from "./identifier.js";
+import { type State } from "../store/state.js";
 import { findPath, type Hop, type PathRow, SURE_LENGTH } from "./path.js";
 import { eventCommand, identifierCommand } from "./remedies.js";
 

@@ -1,8 +1,8 @@
 import { listChanges } from "../../../sql/inspect/log.js";
-import { LOG } from "../../../sql/state/tables.js";
+import { LOG } from "../../../sql/store/tables.js";
 import type { Session } from "../session.js";
-import { damageTo, guardEpoch, guardLog, guardRunExists } from "../state/guards.js";
-import { loadState } from "../state/read.js";
+import { damageTo, guardEpoch, guardLog, guardRunExists } from "../store/guards.js";
+import { loadState } from "../store/state.js";
 
 export interface Change {
   readonly run_id: number;

@@ -1,16 +1,16 @@
 import { failure, refusal } from "../../../adapters/errors.js";
-import { ruleOf } from "../../../sql/ingest/normalize.js";
+import { settingsOf } from "../../../sql/clean/v1.js";
 import { graphWithin } from "../../../sql/inspect/explain.js";
 import { findHolders } from "../../../sql/inspect/lookup.js";
 import type { Stamp } from "../../../sql/stamp.js";
-import { tableOf } from "../../../sql/state/records.js";
-import { DECISIONS, MAPPING, ROWS } from "../../../sql/state/tables.js";
+import { tableOf } from "../../../sql/store/literals.js";
+import { DECISIONS, MAPPING, ROWS } from "../../../sql/store/tables.js";
+import { type Identifier, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { counted, FULL_REFRESH, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import { guardCheckpoint, guardReadable } from "../state/guards.js";
-import { loadState, type State } from "../state/read.js";
+import { guardCheckpoint, guardReadable } from "../store/guards.js";
+import { loadState, type State } from "../store/state.js";
 import { findBarriers, type Reason } from "./barriers.js";
-import { type Identifier, readIdentifier, whyUnknown } from "./identifier.js";
 import { findPath, type Hop, SURE_LENGTH } from "./path.js";
 import { identifierCommand } from "./remedies.js";
 
@@ -61,7 +61,7 @@ async function locate(session: Session, state: State, argument: string) {
   const entities = new Map(rows.map((row) => [row.text("entity_type"), row.text("entity_id")]));
   const subject = spellIdentifier(identifier);
   const reason: Reason =
-    ruleOf(session.config.rules, type).temporal && !problem
+    settingsOf(session.config.identifiers, type).temporal && !problem
       ? {
           code: "temporal",
           subject,

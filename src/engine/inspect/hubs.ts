@@ -7,10 +7,10 @@ import {
   sampleCentres,
   usualDegrees,
 } from "../../../sql/inspect/audit.js";
+import { type Identifier, identifierOf } from "../clean/identifier.js";
 import { type Fields, groupRows } from "../fields.js";
 import type { Session } from "../session.js";
-import type { State } from "../state/read.js";
-import { type Identifier, identifierOf } from "./identifier.js";
+import { type State } from "../store/state.js";
 import { blockLine, command, eventCommand, limitLine, type Remedy, splitCommand } from "./remedies.js";
 import type { TypeCount } from "./sizes.js";
 
@@ -57,7 +57,7 @@ const RINGS = [28, 36, 24, 16];
 export async function readHubs(session: Session, state: State, links: Links, shown: number): Promise<Hub[]> {
   const found = await session.query(listHubs(links.degree, links.members, 2 * shown));
   const usual = await session.query(usualDegrees(links.degree));
-  return groupRows(found, "identifier_no")
+  return groupRows(found, "identifier_id")
     .slice(0, shown)
     .map((rows) => {
       const [row] = rows;
@@ -111,7 +111,7 @@ export async function sampleEntities(
   const tree = (row: Fields): SampledNode => ({
     ...identifierOf(row),
     neighbours: row.count("at_least"),
-    children: under(row.text("identifier_no")).map(tree),
+    children: under(row.text("identifier_id")).map(tree),
   });
   return new Map(under(null).map((row) => [row.text("entity_id"), tree(row)]));
 }

@@ -1,5 +1,5 @@
 import type { Stamp } from "../../../sql/stamp.js";
-import { readRuns } from "../../../sql/state/state.js";
+import { readRuns } from "../../../sql/store/state.js";
 import type { Session } from "../session.js";
 
 export interface LedgerEntry {

@@ -1,19 +1,19 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
-import { holdersAt, windowsAfterRun } from "../../../sql/facts/validity.js";
+import { settingsOf } from "../../../sql/clean/v1.js";
+import { holdersAt, windowsAfterRun } from "../../../sql/derive/validity.js";
 import { type Sql, timestamp } from "../../../sql/fragment.js";
 import { now } from "../../../sql/functions.js";
-import { ruleOf } from "../../../sql/ingest/normalize.js";
 import { replayLog } from "../../../sql/inspect/log.js";
 import { findHolders, findSuccessor, listMembers } from "../../../sql/inspect/lookup.js";
 import type { Stamp } from "../../../sql/stamp.js";
-import { tableOf } from "../../../sql/state/records.js";
-import { LOG, MAPPING, RECORDS, ROWS, RUNS, VALIDITY } from "../../../sql/state/tables.js";
+import { tableOf } from "../../../sql/store/literals.js";
+import { LOG, MAPPING, RECORDS, ROWS, RUNS, VALIDITY } from "../../../sql/store/tables.js";
+import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
-import { guardEpoch, guardReadable, guardRunExists } from "../state/guards.js";
-import { loadState, type State } from "../state/read.js";
-import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "./identifier.js";
+import { guardEpoch, guardReadable, guardRunExists } from "../store/guards.js";
+import { loadState, type State } from "../store/state.js";
 import { readLedger } from "./ledger.js";
 import { type Profile, readProfile } from "./profile.js";
 
@@ -113,7 +113,7 @@ export async function lookup(session: Session, key: string, { run, at }: LookupR
     );
   }
   const { type, value, problem } = await readIdentifier(session, key);
-  const { temporal } = ruleOf(session.config.rules, type);
+  const { temporal } = settingsOf(session.config.identifiers, type);
   const holders =
     temporal && !problem
       ? await findHolderAt(session, { type, value }, at, run === undefined ? undefined : { mapping, run })

@@ -14,10 +14,10 @@ import {
   traceBack,
 } from "../../../sql/inspect/paths.js";
 import type { Stamp } from "../../../sql/stamp.js";
+import { type Identifier, identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
 import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type Identifier, identifierOf } from "./identifier.js";
 
 export interface PathRow extends Identifier {
   readonly source: string;

@@ -1,10 +1,10 @@
 import type { Sql } from "../../../sql/fragment.js";
 import { findAbsorbed, listRefusals } from "../../../sql/inspect/refused.js";
+import { type Identifier, identifierOf } from "../clean/identifier.js";
 import { Fields, groupRows } from "../fields.js";
 import { spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import type { State } from "../state/read.js";
-import { type Identifier, identifierOf } from "./identifier.js";
+import { type State } from "../store/state.js";
 import { command, eventCommand, identifierCommand, type Remedy, splitCommand } from "./remedies.js";
 
 export interface Blocked {
@@ -39,8 +39,8 @@ export interface Refusal {
 const EXAMPLES = 3;
 
 export async function readBlocked(session: Session, state: State, sizes: Sql): Promise<Blocked[]> {
-  const patterns = [...session.config.rules].flatMap(([type, rule]) =>
-    rule.blocked.map((pattern) => ({ type, pattern, rule })),
+  const patterns = [...session.config.identifiers].flatMap(([type, settings]) =>
+    settings.blocked.map((pattern) => ({ type, pattern, settings })),
   );
   const found = patterns.length > 0 ? await session.query(findAbsorbed(patterns, sizes, EXAMPLES)) : [];
   const undo = (identifier: Identifier) =>

@@ -1,14 +1,14 @@
 import { NexusError } from "../../../adapters/errors.js";
 import { microsOf, type Stamp } from "../../../sql/stamp.js";
-import { RUNS } from "../../../sql/state/tables.js";
+import { RUNS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
-import { bindFeeds } from "../ingest/bind.js";
-import { type FeedFault, type FeedName, feedFault } from "../ingest/faults.js";
-import { type PlannedRead, type Probe, planRead, probeFeeds, storedMark } from "../ingest/probe.js";
 import { counted, formatSpan } from "../phrases.js";
+import { bindFeeds } from "../read/bind.js";
+import { type FeedFault, type FeedName, feedFault } from "../read/faults.js";
+import { type PlannedRead, type Poll, planRead, pollFeeds, storedMark } from "../read/poll.js";
 import type { Session } from "../session.js";
-import { guardRun } from "../state/guards.js";
-import { loadState, type State } from "../state/read.js";
+import { guardRun } from "../store/guards.js";
+import { loadState, type State } from "../store/state.js";
 import { type LedgerEntry, readLedger } from "./ledger.js";
 
 export interface SourceStatus {
@@ -55,22 +55,22 @@ export async function status(session: Session, maxLag: bigint | undefined): Prom
   const state = await loadState(session);
   const { feeds, faults } = await bindFeeds(session, configured, state);
   const reads = feeds.map((feed) => planRead(feed, storedMark(state, feed), null));
-  const probes = await probeEach(session, reads, faults);
-  faults.push(...probes.flatMap((probe) => probe.faults));
-  if (maxLag !== undefined) faults.push(...probes.flatMap((probe) => lagFault(probe, Number(maxLag) / 1e6) ?? []));
+  const polls = await pollEach(session, reads, faults);
+  faults.push(...polls.flatMap((poll) => poll.faults));
+  if (maxLag !== undefined) faults.push(...polls.flatMap((poll) => lagFault(poll, Number(maxLag) / 1e6) ?? []));
 
   const known = new Map([...feeds, ...faults.map(({ feed }) => feed)].map((feed) => [feedId(feed), feed]));
   const order = ({ kind, source }: FeedName) =>
     configured.findIndex((feed) => feed.kind === kind && feed.source === source);
   const removed = [...state.marks.values()].filter((mark) => !known.has(feedId(mark)));
   const sources = [...[...known.values()].sort((a, b) => order(a) - order(b)), ...removed].map((feed) => {
-    const probe = probes.find((probed) => feedId(probed.feed) === feedId(feed));
+    const poll = polls.find((polled) => feedId(polled.feed) === feedId(feed));
     return {
       name: feed.name,
       kind: feed.kind,
       watermark: state.marks.get(feedId(feed))?.watermark ?? null,
-      pending_rows: probe?.pendingRows ?? null,
-      lag_seconds: probe ? lagOf(probe) : null,
+      pending_rows: poll?.pendingRows ?? null,
+      lag_seconds: poll ? lagOf(poll) : null,
       configured: known.has(feedId(feed)),
     };
   });
@@ -96,18 +96,18 @@ export async function status(session: Session, maxLag: bigint | undefined): Prom
 }
 
 /** One statement for all; if that fails, one for each, to find which feed is at fault. */
-async function probeEach(session: Session, reads: readonly PlannedRead[], faults: FeedFault[]): Promise<Probe[]> {
+async function pollEach(session: Session, reads: readonly PlannedRead[], faults: FeedFault[]): Promise<Poll[]> {
   try {
-    return await probeFeeds(session, reads);
+    return await pollFeeds(session, reads);
   } catch (error) {
     if (!(error instanceof NexusError) || error.code === "interrupted") throw error;
     if (reads.length === 1) {
       faults.push(...reads.map(({ feed }) => feedFault(feed, error.code, error.message, ...error.suggestions)));
       return [];
     }
-    const probes: Probe[] = [];
-    for (const read of reads) probes.push(...(await probeEach(session, [read], faults)));
-    return probes;
+    const polls: Poll[] = [];
+    for (const read of reads) polls.push(...(await pollEach(session, [read], faults)));
+    return polls;
   }
 }
 
@@ -122,15 +122,15 @@ function guardProblems(session: Session, state: State): StatusProblem[] {
   }
 }
 
-const lagOf = ({ feed, watermark, extent }: Probe): number | null =>
+const lagOf = ({ feed, watermark, extent }: Poll): number | null =>
   watermark && feed.lookback !== null ? Number((microsOf(extent.clock) - microsOf(watermark)) / 1_000_000n) : null;
 
-function lagFault(probe: Probe, maxSeconds: number): FeedFault | undefined {
-  const { feed, pendingRows, extent } = probe;
+function lagFault(poll: Poll, maxSeconds: number): FeedFault | undefined {
+  const { feed, pendingRows, extent } = poll;
   // With no watermark to age, what counts is how long the rows have waited.
   const waited =
     pendingRows > 0 && extent.lowest ? Number(microsOf(extent.clock) - microsOf(extent.lowest)) / 1e6 : null;
-  const lag = lagOf(probe) ?? waited;
+  const lag = lagOf(poll) ?? waited;
   if (lag === null || lag <= maxSeconds) return undefined;
   const behind = `it is ${formatSpan(lag)} behind, more than the ${formatSpan(maxSeconds)} allowed`;
   return pendingRows > 0

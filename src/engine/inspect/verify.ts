@@ -1,12 +1,12 @@
 import { replayLog } from "../../../sql/inspect/log.js";
 import { type Check, logChecks, mappingChecks, runChecks } from "../../../sql/inspect/verify.js";
-import { tableOf } from "../../../sql/state/records.js";
-import { ROWS, TABLES } from "../../../sql/state/tables.js";
+import { tableOf } from "../../../sql/store/literals.js";
+import { ROWS, TABLES } from "../../../sql/store/tables.js";
 import { counted, formatCount } from "../phrases.js";
 import { findComponents } from "../resolve/components.js";
 import type { Session } from "../session.js";
-import { damageTo, guardCheckpoint, guardReadable } from "../state/guards.js";
-import { loadState, type State } from "../state/read.js";
+import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
+import { loadState, type State } from "../store/state.js";
 
 export interface VerifyProblem {
   readonly code: string;

@@ -1,8 +1,8 @@
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { contractRound, countEdgesLeft, edgesLeft, labelNodes } from "../../../sql/resolve/components.js";
-import { contractEdges, contractedNodes, plainNodes } from "../../../sql/resolve/contract.js";
 import { withoutHubs } from "../../../sql/resolve/hubs.js";
-import { linkMembers, starEdges } from "../../../sql/resolve/links.js";
+import { contractEdges, contractedNodes, plainNodes } from "../../../sql/resolve/nodes.js";
+import { linkMembers, starEdges } from "../../../sql/resolve/pairs.js";
 import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
 

@@ -1,0 +1,36 @@
+import { type Sql, type Statement, sql, subquery } from "../fragment.js";
+import { type FactShape, recordKey } from "../read/facts.js";
+import { type Feed, inRange, type StampRange, within } from "../read/window.js";
+import { type FactLayout, isVisible, storeOf } from "../store/facts.js";
+import { tableOf } from "../store/literals.js";
+
+/** The keys with a version in the range, so that a repair checks them whether or not the source still has them. */
+export const storedInRange = (layout: FactLayout, range: StampRange): Sql =>
+  sql`SELECT probe_key FROM ${tableOf(storeOf(layout).table)} WHERE ${within(sql`stamp`, range)}`;
+
+/** The facts that are served from rows stamped in `range`. */
+export const servedInRange = (layout: FactLayout, range: StampRange): Sql =>
+  sql`(SELECT record_key, key_text, stamp FROM ${tableOf(storeOf(layout).table)} WHERE ${isVisible} AND ${within(sql`stamp`, range)})`;
+
+export const keysOffered = (versions: Sql): Sql => sql`SELECT record_key FROM ${versions} WHERE times_offered > 0`;
+
+export const sourceKeys = (feed: Feed, shape: FactShape, range: StampRange): Sql => sql`
+  SELECT ${recordKey(shape.key)} AS record_key
+  FROM ${feed.relation} AS source_rows
+  WHERE ${inRange(feed, range)}`;
+
+export const withoutKeys = (facts: Sql, keys: Sql): Sql => sql`
+  SELECT f.record_key, f.key_text, f.stamp
+  FROM ${facts} AS f
+  LEFT JOIN ${subquery(keys)} AS k ON k.record_key = f.record_key
+  WHERE k.record_key IS NULL`;
+
+export const countMissing = (missing: Sql): Statement => ({
+  name: "count facts missing from the source",
+  sql: sql`SELECT COUNT(*) AS missing, MIN(key_text) AS example FROM ${missing}`,
+});
+
+export const deleteMissing = (layout: FactLayout, missing: Sql): Statement => ({
+  name: "delete facts missing from the source",
+  sql: sql`DELETE FROM ${tableOf(storeOf(layout).table)} WHERE record_key IN (SELECT record_key FROM ${missing})`,
+});

@@ -1,0 +1,149 @@
+import {
+  allOf,
+  integer,
+  listLines,
+  nothing,
+  nullOf,
+  ownName,
+  type Sql,
+  sameColumns,
+  sql,
+  subquery,
+  text,
+  word,
+  words,
+} from "../fragment.js";
+import { countWhere } from "../functions.js";
+import { rowHashOf } from "../read/wide.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, LINK, MAPPING, RECORDS, ROWS } from "../store/tables.js";
+import { type View } from "./views.js";
+
+// Profiles are views over the records and the mapping, so they are right after every merge and nothing is rebuilt.
+
+const records = tableOf(RECORDS);
+const happened = sql`COALESCE(occurred_at, stamp)`;
+
+/** Narrows a profile to some entities, before it is worked out. */
+export type Scope = (entityId: Sql) => Sql;
+const everyone: Scope = () => sql`TRUE`;
+
+const latest = (kind: string): Sql => sql`(SELECT * FROM ${records} WHERE kind = ${text(kind)} AND is_latest)`;
+
+/** The stored rows `r` with their entity from the mapping `m`. */
+export const mappedRows = (filter: Sql): Sql => sql`
+  SELECT r.*, m.entity_id
+  FROM ${tableOf(ROWS)} AS r
+  JOIN ${tableOf(MAPPING)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
+  WHERE ${filter}`;
+
+const rowsInScope = (scope: Scope): Sql => mappedRows(scope(sql`m.entity_id`));
+
+/** One end of each record, as an entity: through the row's link, or through the identifier that the record names. */
+function withEntity(rows: Sql, prefix: "" | "other_", as: string, scope: Scope): Sql {
+  const own = (name: string) => sql`x.${word(prefix + name)}`;
+  return sql`
+    SELECT x.*, k.entity_id AS ${word(as)}
+    FROM ${rows} AS x
+    JOIN (
+      SELECT DISTINCT ${words(LINK)}, entity_id FROM ${subquery(rowsInScope(scope))} AS mapped WHERE unlinked IS NULL
+    ) AS k ON k.source = x.source AND k.edge_id = ${own("edge_id")} AND k.entity_type = ${own("entity_type")}
+    UNION ALL
+    SELECT x.*, m.entity_id
+    FROM ${rows} AS x
+    JOIN ${tableOf(MAPPING)} AS m ON ${allOf(IDENTIFIER.map((name) => sql`m.${word(name)} = ${own(name)}`))}
+    WHERE ${scope(sql`m.entity_id`)}`;
+}
+
+/** Copies of one event, as in several mailboxes, are one row. A long-form source's events may be known only by its rows. */
+export const events = (filter = sql`TRUE`): Sql => sql`
+  SELECT source, event_id, name AS event_name, ${happened} AS occurred_at, stamp AS _ingested_at
+  FROM ${latest("event")} AS e
+  WHERE ${filter}
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY source, event_id ORDER BY revision DESC, stamp, payload_hash) = 1
+  UNION ALL
+  SELECT r.source, r.event_id, ${nullOf("text")}, MIN(COALESCE(r.occurred_at, r._ingested_at)), MIN(r._ingested_at)
+  FROM (SELECT * FROM ${tableOf(ROWS)} WHERE ${filter}) AS r
+  LEFT JOIN (SELECT DISTINCT source, event_id FROM ${records} WHERE kind = 'event') AS e ON e.source = r.source AND e.event_id = r.event_id
+  WHERE e.event_id IS NULL
+  GROUP BY r.source, r.event_id`;
+
+/**
+ * Leaves out the rows of replaced versions, and a shared identifier where the row says who it really was.
+ * Copies of one event can differ in time, as a message does between mailboxes, and still count once.
+ */
+export const attribution = (scope = everyone): Sql => sql`
+  SELECT p.source, p.event_id, p.entity_type, p.entity_id, p.role, MIN(COALESCE(p.occurred_at, p._ingested_at)) AS occurred_at
+  FROM ${subquery(rowsInScope(scope))} AS p
+  LEFT JOIN (
+    SELECT source, ${rowHashOf(sql`edge_id`)} AS row_hash
+    FROM ${records}
+    WHERE kind = 'event' AND edge_id IS NOT NULL
+    GROUP BY source, edge_id
+    HAVING ${countWhere(sql`is_latest`)} = 0
+  ) AS replaced ON replaced.source = p.source AND replaced.row_hash = ${rowHashOf(sql`p.edge_id`)}
+  LEFT JOIN (
+    SELECT ${words(LINK)}
+    FROM ${tableOf(ROWS)}
+    WHERE edge_key IN (SELECT edge_key FROM ${tableOf(ROWS)} WHERE unlinked IN ('quarantined', 'split')) AND unlinked IS NULL
+    GROUP BY ${words(LINK)}
+  ) AS known ON ${sameColumns("known", "p", LINK)}
+  WHERE replaced.source IS NULL AND (p.unlinked IS NULL OR known.source IS NULL)
+  GROUP BY p.source, p.event_id, p.entity_type, p.entity_id, p.role`;
+
+/** Business time decides, so a backfill never overwrites a newer value. Ties go to the later stamp, then the smaller value. */
+export const traits = (scope = everyone): Sql => sql`
+  SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
+  FROM (
+    ${withEntity(latest("trait"), "", "entity_id", scope)}
+  ) AS t
+  WHERE content IS NOT NULL
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY entity_id, name ORDER BY COALESCE(t.occurred_at, stamp) DESC, stamp DESC, content) = 1`;
+
+/** The latest declaration says whether it is active, and at one moment an end beats a start. */
+export const relationships = (from = everyone, to = everyone): Sql => sql`
+  SELECT
+    entity_a_id, entity_b_id, name AS relationship_type, content = 'true' AS is_active,
+    MIN(${happened}) OVER (PARTITION BY entity_a_id, entity_b_id, name) AS established_at,
+    ${happened} AS last_updated_at
+  FROM (
+    ${withEntity(subquery(withEntity(latest("relationship"), "", "entity_a_id", from)), "other_", "entity_b_id", to)}
+  ) AS d
+  WHERE entity_a_id <> entity_b_id
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY entity_a_id, entity_b_id, name ORDER BY ${happened} DESC, stamp DESC, content) = 1`;
+
+export const ENTITY_COLUMNS = ["entity_id", "entity_type", "first_seen_at", "last_seen_at"];
+
+/** `columns` gives each trait's column name. */
+function entities(columns: ReadonlyMap<string, string>): Sql {
+  const named = [...columns].map(([trait, column], index) => ({ trait, column, alias: sql`trait_${integer(index)}` }));
+  const pivot = sql`
+    LEFT JOIN (
+      SELECT
+        ${listLines([sql`entity_id`, ...named.map(({ trait, alias }) => sql`MAX(CASE WHEN trait_name = ${text(trait)} THEN trait_value END) AS ${alias}`)])}
+      FROM ${subquery(traits())} AS winners
+      GROUP BY entity_id
+    ) AS t ON t.entity_id = e.entity_id`;
+  return sql`
+    SELECT
+      ${listLines([...ENTITY_COLUMNS.map((name) => sql`e.${word(name)}`), ...named.map(({ column, alias }) => sql`t.${alias} AS ${ownName(column)}`)])}
+    FROM (
+      SELECT
+        entity_id, entity_type,
+        MIN(COALESCE(occurred_at, _ingested_at)) AS first_seen_at, MAX(COALESCE(occurred_at, _ingested_at)) AS last_seen_at
+      FROM ${subquery(rowsInScope(everyone))} AS mapped
+      GROUP BY entity_id, entity_type
+    ) AS e
+    ${named.length > 0 ? pivot : nothing}`;
+}
+
+export const profileViews = (traitColumns: ReadonlyMap<string, string>): View[] => [
+  { name: "nexus_events", select: events() },
+  { name: "nexus_entity_participants", select: attribution() },
+  { name: "nexus_resolved_entity_traits", select: traits() },
+  { name: "nexus_entities", select: entities(traitColumns) },
+  { name: "nexus_relationships", select: relationships() },
+];
+
+export const rejectedRecords = sql`
+  SELECT source, name AS reason, run_id, content AS payload, stamp AS _ingested_at FROM ${records} WHERE kind = 'rejected'`;

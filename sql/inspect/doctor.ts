@@ -1,0 +1,134 @@
+import { FORGOTTEN_KEY } from "../clean/erasure.js";
+import { keysOffered } from "../derive/missing.js";
+import { integer, type Sql, type Statement, sameColumns, sql, text, timestamp, unionAll, words } from "../fragment.js";
+import { epochMicros } from "../functions.js";
+import { isFresh } from "../read/batch.js";
+import { type StampRange, within } from "../read/window.js";
+import { type Stamp } from "../stamp.js";
+import { isVisible } from "../store/facts.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, READS, ROWS } from "../store/tables.js";
+import { isServed } from "../store/versions.js";
+
+// Each statement gives a few example rows per class of fault, with the class's count and stamp range beside each.
+
+const EXAMPLES = 3;
+
+/** `rows` has `fault`, `example`, `stamp`, and a `weight` that says how often each counts. */
+export const sampleFaults = (rows: readonly Sql[]): Statement => ({
+  name: "classify rows",
+  sql: sql`
+    SELECT
+      fault, example,
+      SUM(row_count) OVER (PARTITION BY fault) AS fault_rows,
+      ${epochMicros(sql`MIN(lowest_stamp) OVER (PARTITION BY fault)`)} AS lowest,
+      ${epochMicros(sql`MAX(highest_stamp) OVER (PARTITION BY fault)`)} AS highest
+    FROM (
+      SELECT fault, example, SUM(weight) AS row_count, MIN(stamp) AS lowest_stamp, MAX(stamp) AS highest_stamp
+      FROM (
+        ${unionAll(rows)}
+      ) AS classified
+      WHERE fault IS NOT NULL AND weight > 0
+      GROUP BY fault, example
+    ) AS examples
+    WHERE TRUE
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY fault ORDER BY example) <= ${integer(EXAMPLES)}`,
+});
+
+/** Which rows the next run would select. */
+export interface NextWindow {
+  /** NULL where it would select them all. */
+  readonly from: Stamp | null;
+  readonly watermark: Stamp | null;
+  /** Whether it has noticed a change at or behind the watermark, and beyond it. */
+  readonly lateNews: boolean;
+  readonly freshNews: boolean;
+}
+
+/** Why a row of the source is not in the target. */
+function absence(stamp: Sql, next: NextWindow): Sql {
+  const noticed = (news: boolean): Sql => text(news ? "waiting" : "unnoticed");
+  return sql`
+    CASE
+      WHEN ${stamp} < ${timestamp(next.from)} THEN 'behind'
+      WHEN ${stamp} <= ${timestamp(next.watermark)} THEN ${noticed(next.lateNews)}
+      ELSE ${noticed(next.freshNews)}
+    END`;
+}
+
+/** Makes SELECTs that put the rows of `table` which pass `where` in the class `fault`. */
+const classify =
+  (table: Sql, example: Sql, stamp: Sql) =>
+  (fault: Sql, where: Sql, weight: Sql = sql`1`) =>
+    sql`SELECT ${fault} AS fault, ${example} AS example, ${stamp} AS stamp, ${weight} AS weight FROM ${table} AS r WHERE ${where}`;
+
+export function identifierFaults(batch: Sql, next: NextWindow): Sql[] {
+  const rows = classify(batch, sql`event_id`, sql`_ingested_at`);
+  return [
+    rows(absence(sql`_ingested_at`, next), isFresh),
+    rows(text("target"), sql`was_stored AND times_offered > 0`),
+    rows(text("repeated"), sql`problem IS NULL`, sql`times_offered - 1`),
+  ];
+}
+
+/** Events, traits and declarations. An event whose identifiers are absent too is counted with those. */
+export function recordFaults(versions: Sql, batch: Sql | undefined, next: NextWindow): Sql[] {
+  const rows = classify(versions, sql`COALESCE(event_id, name)`, sql`stamp`);
+  const uncounted = batch
+    ? sql`COALESCE(event_id, '') NOT IN (SELECT event_id FROM ${batch} WHERE ${isFresh})`
+    : sql`TRUE`;
+  return [
+    rows(absence(sql`stamp`, next), sql`change_made = 'new' AND is_latest AND ${uncounted}`),
+    ...(batch ? [] : [rows(text("target"), sql`was_latest AND times_offered > 0`)]),
+  ];
+}
+
+/** Stored rows of the range that the source no longer gives. */
+export function vanishedRows(source: string, batch: Sql, range: StampRange): Sql {
+  const same = ["edge_key", "edge_id", ...IDENTIFIER];
+  return sql`
+    SELECT 'missing' AS fault, s.event_id AS example, s._ingested_at AS stamp, 1 AS weight
+    FROM (SELECT * FROM ${tableOf(ROWS)} WHERE source = ${text(source)} AND ${within(sql`_ingested_at`, range)}) AS s
+    LEFT JOIN (SELECT DISTINCT ${words(same)} FROM ${batch} WHERE times_offered > 0) AS b ON ${sameColumns("b", "s", same)}
+    WHERE b.edge_id IS NULL`;
+}
+
+export function factFaults(versions: Sql, range: StampRange, next: NextWindow): Sql[] {
+  const rows = classify(versions, sql`key_text`, sql`stamp`);
+  const restamped = classify(versions, sql`key_text`, sql`last_stamp`);
+  return [
+    // A row that is absent matters only if it would be served or set aside: a stale revision changes nothing.
+    rows(absence(sql`last_stamp`, next), sql`change_made = 'new' AND (is_latest OR rejection IS NOT NULL)`),
+    // With the stamp as the revision, a row can go back to an earlier version.
+    restamped(absence(sql`last_stamp`, next), sql`change_made = 'restamped' AND ${isServed} AND NOT was_latest`),
+    rows(
+      sql`change_made`,
+      sql`change_made IN ('doubled', 'edited', 'rematched') OR (change_made = 'widened' AND ${isVisible})`,
+    ),
+    rows(
+      sql`rejection`,
+      sql`times_offered > 0 AND (is_latest OR (rejection = 'null_key' AND COALESCE(key_text, '') <> ${FORGOTTEN_KEY}))`,
+    ),
+    // The source still has the key, but only in rows that lose to one it has since dropped or overwritten.
+    rows(
+      text("withdrawn"),
+      sql`times_offered = 0 AND ${isServed} AND ${within(sql`stamp`, range)} AND record_key IN (${keysOffered(versions)})`,
+    ),
+    rows(text("settled_conflict"), sql`times_offered > 0 AND NOT is_latest AND rejection = 'revision_conflict'`),
+    rows(text("stale"), sql`times_offered > 0 AND NOT is_latest AND rejection IS NULL`),
+    rows(text("repeated"), sql`record_key <> ''`, sql`times_offered - 1`),
+  ];
+}
+
+export const storedFacts = (served: Sql, missing: Sql): Sql[] => [
+  classify(served, sql`key_text`, sql`stamp`)(text("target"), sql`TRUE`),
+  classify(missing, sql`key_text`, sql`stamp`)(text("missing"), sql`TRUE`),
+];
+
+export const readLateness: Statement = {
+  name: "read lateness",
+  sql: sql`
+    SELECT kind, source, COUNT(*) AS runs, COUNT(late_micros) AS late_runs, MAX(late_micros) AS worst
+    FROM ${tableOf(READS)}
+    GROUP BY kind, source`,
+};

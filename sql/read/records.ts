@@ -1,0 +1,204 @@
+import { timeRevision } from "../clean/revision.js";
+import { admittedValue, normalize, type SettingsByType, type Slot } from "../clean/v1.js";
+import {
+  allOf,
+  anyOf,
+  cast,
+  integer,
+  listLines,
+  nullOf,
+  type Sql,
+  type Statement,
+  sql,
+  text,
+  word,
+} from "../fragment.js";
+import { countWhere, epochMicros, jsonObject, md5, packed, textOf } from "../functions.js";
+import { type History } from "../store/history.js";
+import { nullColumn } from "../store/literals.js";
+import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
+import { replacedVersions, type Store } from "../store/versions.js";
+import {
+  COMPANIONS,
+  type Companion,
+  type CompanionForm,
+  optionalId,
+  optionalText,
+  type Party,
+  type SourceForm,
+  type WideForm,
+} from "./form.js";
+import { bySlot, crossSlots, edgeOf, valueCell, wideCells } from "./wide.js";
+import { type Feed, occurredAtOf, STAMP } from "./window.js";
+
+// Events, traits and relationship declarations are records of one keyed store, whose revision is the stamp.
+// A later delivery of a record so replaces every row of its earlier one.
+
+const CARRIED = Object.keys(RECORDS.columns).filter((name) => !(name in VERSION_COLUMNS));
+
+export const RECORD_STORE: Store = {
+  table: RECORDS,
+  carried: CARRIED,
+  payload: CARRIED.map((name) => ({ name, kind: name === "occurred_at" ? "datetime" : "text", type: "" })),
+  earlierWidths: [],
+};
+
+export const RECORD_HISTORY: History = { table: RECORDS, key: "probe_key", stamp: "stamp" };
+
+type Cells = Partial<Record<keyof typeof RECORDS.columns, Sql>>;
+
+/** The store's offered columns, NULL where a record has no use for them. */
+function offer(feed: Feed, id: Sql, cells: Cells): Sql {
+  const all: Readonly<Record<string, Sql>> = { source: text(feed.source), occurred_at: sql`occurred_at`, ...cells };
+  return listLines([
+    sql`${packed([text(feed.name), id])} AS record_key`,
+    sql`${timeRevision(sql`stamp`)} AS revision`,
+    sql`stamp`,
+    ...CARRIED.map((name) => sql`${all[name] ?? nullColumn(RECORDS, name)} AS ${word(name)}`),
+  ]);
+}
+
+/** `true` or `false`, as text. A declaration is active unless it says otherwise. */
+const activity = (flag: Sql): Sql =>
+  sql`CASE WHEN LOWER(${flag}) IN ('false', 'f', 'no', 'n', '0') THEN 'false' ELSE 'true' END`;
+
+/** Traits and declarations point at the row's links, so they go wherever a merge or a split takes those. */
+function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
+  const { traits, relationships, record } = form;
+  const has = (party: Party): Sql =>
+    anyOf(
+      form.identifiers.flatMap(({ entity, role }, slot) =>
+        entity === party.entity && role === party.role ? sql`${valueCell(slot)} IS NOT NULL` : [],
+      ),
+    );
+  const slot = (kind: string, name: string | null, from?: Party, to?: Party): Sql =>
+    sql`${text(kind)} AS slot_kind, ${text(name)} AS slot_name, ${text(from?.entity ?? null)} AS a_entity, ${text(from?.role ?? null)} AS a_role, ${text(to?.entity ?? null)} AS b_entity, ${text(to?.role ?? null)} AS b_role`;
+  const extra = [
+    ...traits.map(({ column }, index) => sql`${optionalText(column)} AS trait_${integer(index)}`),
+    ...relationships.map(({ isActive }, index) => sql`${optionalText(isActive)} AS active_${integer(index)}`),
+    sql`${optionalText(record?.id)} AS record_id`,
+    sql`${record ? textOf(record.payload) : nullOf("text")} AS payload`,
+  ];
+  const values = [
+    sql`payload`,
+    ...traits.map((trait, index) => sql`CASE WHEN ${has(trait)} THEN trait_${integer(index)} END`),
+    ...relationships.map(
+      ({ from, to }, index) =>
+        sql`CASE WHEN ${has(from)} AND ${has(to)} THEN ${activity(sql`active_${integer(index)}`)} END`,
+    ),
+  ];
+  // Rows with no id of their own are not versions of each other, so one that lacks a trait must not withdraw it.
+  const ownKey = sql`CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN ${packed([sql`slot_name`, sql`a_entity`, sql`a_role`])} ELSE '' END`;
+  // A rejected row has a key of its own, so that it neither replaces a sound version nor is replaced.
+  const id = sql`CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || ${ownKey} ELSE 'rejected ' || ${md5(sql`COALESCE(payload, '')`)} END`;
+  return sql`
+    SELECT
+      ${offer(feed, id, {
+        kind: sql`CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END`,
+        event_id: sql`event_id`,
+        name: sql`COALESCE(reason, slot_name, event_name)`,
+        content: sql`slot_value`,
+        edge_id: edgeOf(sql`a_role`),
+        entity_type: sql`a_entity`,
+        other_edge_id: sql`CASE WHEN b_entity IS NOT NULL THEN ${edgeOf(sql`b_role`)} END`,
+        other_entity_type: sql`b_entity`,
+      })}
+    FROM (
+      SELECT wide_rows.*, slots.*, ${bySlot(values)} AS slot_value
+      FROM (
+        ${wideCells(feed, form, rows, extra)}
+      ) AS wide_rows
+      ${crossSlots([
+        slot("event", null),
+        ...traits.map((trait) => slot("trait", trait.name, trait)),
+        ...relationships.map(({ type, from, to }) => slot("relationship", type, from, to)),
+      ])}
+    ) AS unpivoted
+    WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)`;
+}
+
+const slotOf = (type: string, value: string, as: string): Slot => ({ type: word(type), raw: word(value), as });
+
+/** A companion table's rows name their identifiers. One that lacks what it needs is rejected. */
+function companionRecords(feed: Feed, { form, columns }: CompanionForm, rows: Sql, types: SettingsByType): Sql {
+  const names = [...columns.keys()];
+  const isValue = (name: string) => /identifier(_value)?$/.test(name);
+  const read = (name: string) => (name.endsWith("_id") ? optionalId : optionalText);
+  const cells = sql`
+    SELECT
+      ${listLines([...columns].map(([name, column]) => sql`${column && isValue(name) ? textOf(column) : read(name)(column)} AS ${word(name)}`))},
+      ${occurredAtOf(feed)} AS occurred_at, ${STAMP} AS stamp
+    FROM ${rows} AS offered_rows`;
+  const [own, a, b] = [
+    slotOf("identifier_type", "identifier_value", "own_value"),
+    slotOf("entity_a_identifier_type", "entity_a_identifier", "a_value"),
+    slotOf("entity_b_identifier_type", "entity_b_identifier", "b_value"),
+  ];
+  const shapes: Record<Companion, { kind: string; id: Sql; name: Sql; content: Sql; slots: Slot[]; cells: Cells }> = {
+    events: { kind: "event", id: sql`event_id`, name: sql`event_name`, content: nullOf("text"), slots: [], cells: {} },
+    traits: {
+      kind: "trait",
+      id: sql`entity_trait_id`,
+      name: sql`trait_name`,
+      content: sql`trait_value`,
+      slots: [own],
+      cells: {
+        entity_type: sql`entity_type`,
+        identifier_type: sql`identifier_type`,
+        identifier_value: admittedValue(own),
+      },
+    },
+    relationships: {
+      kind: "relationship",
+      id: sql`relationship_declaration_id`,
+      name: sql`relationship_type`,
+      content: activity(sql`is_active`),
+      slots: [a, b],
+      cells: {
+        entity_type: sql`entity_a_type`,
+        identifier_type: sql`entity_a_identifier_type`,
+        identifier_value: admittedValue(a),
+        other_entity_type: sql`entity_b_type`,
+        other_identifier_type: sql`entity_b_identifier_type`,
+        other_identifier_value: admittedValue(b),
+      },
+    },
+  };
+  const shape = shapes[form];
+  const needed = COMPANIONS[form].required.filter((name) => name !== "trait_value");
+  const sound = allOf(needed.map((name) => sql`${word(name)} IS NOT NULL`));
+  const payload = jsonObject(names.map((name) => [name, word(name)]));
+  const natural = md5(packed([sql`event_id`, cast(epochMicros(sql`occurred_at`), "text"), ...needed.map(word)]));
+  const id = sql`CASE WHEN ${sound} THEN COALESCE(${shape.id}, ${natural}) ELSE 'rejected ' || ${md5(payload)} END`;
+  return sql`
+    SELECT
+      ${offer(feed, id, {
+        ...shape.cells,
+        kind: sql`CASE WHEN ${sound} THEN ${text(shape.kind)} ELSE 'rejected' END`,
+        event_id: sql`event_id`,
+        name: sql`CASE WHEN ${sound} THEN ${shape.name} ELSE 'malformed' END`,
+        content: sql`CASE WHEN ${sound} THEN ${shape.content} ELSE ${payload} END`,
+      })}
+    FROM (
+      ${normalize(cells, types, shape.slots)}
+    ) AS judged`;
+}
+
+/** A long-form identifier table gives no records: its events are read off its rows. */
+export function offerRecords(feed: Feed, form: SourceForm, rows: Sql, types: SettingsByType): Sql[] {
+  if (form.form === "long") return [];
+  return [form.form === "wide" ? wideRecords(feed, form, rows) : companionRecords(feed, form, rows, types)];
+}
+
+export const tallyRecords = (versions: Sql, limit: number): Statement => ({
+  name: "tally records",
+  sql: sql`
+    SELECT
+      source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
+      ${countWhere(sql`change_made = 'new'`)} AS new_rows, SUM(${replacedVersions}) OVER () AS all_replaced
+    FROM ${versions}
+    WHERE change_made IS NOT NULL
+    GROUP BY source, kind, label
+    ORDER BY kind, label NULLS FIRST, source
+    LIMIT ${integer(limit)}`,
+});

@@ -1,0 +1,52 @@
+import { refusal } from "../../../adapters/errors.js";
+import { type Problem } from "../../../sql/clean/v1.js";
+import { normalizeArgument } from "../../../sql/inspect/lookup.js";
+import { didYouMean } from "../../config/names.js";
+import type { Fields } from "../fields.js";
+import { some } from "../phrases.js";
+import type { Session } from "../session.js";
+import { type State } from "../store/state.js";
+
+export interface Identifier {
+  readonly type: string;
+  readonly value: string;
+}
+
+/** Splits `type:value` at the first colon, and normalises it like source data. */
+export async function readIdentifier(
+  session: Session,
+  argument: string,
+): Promise<Identifier & { problem: Problem | null }> {
+  const colon = argument.indexOf(":");
+  const type = argument.slice(0, Math.max(colon, 0)).trim();
+  if (type === "")
+    throw refusal(
+      "usage",
+      `"${argument}" is not an identifier.`,
+      "Write it as type:value, such as email:ada@example.com.",
+    );
+  const row = await session.one(normalizeArgument(type, argument.slice(colon + 1), session.config.identifiers));
+  return { type, value: row.text("identifier_value"), problem: row.optionalText("problem") as Problem | null };
+}
+
+export const identifierOf = (row: Fields): Identifier => ({
+  type: row.text("identifier_type"),
+  value: row.text("identifier_value"),
+});
+
+const WHY_NEVER: Readonly<Record<Problem, string>> = {
+  placeholder: "It is a placeholder, which is never an identifier.",
+  blocked: "It is blocked in the config.",
+  too_long: "It is too long to be an identifier.",
+  untyped: "It has no type.",
+  forgotten: "It has been forgotten.",
+};
+
+/** The likeliest reason that no entity has an identifier. */
+export function whyUnknown(state: State, type: string, problem: Problem | null): string {
+  if (problem) return WHY_NEVER[problem];
+  const types = [...state.rules.identifiers.keys()].sort();
+  return types.includes(type)
+    ? "`nexus status` shows whether rows are waiting."
+    : `The types seen so far are ${some(types)}.${didYouMean(type, types)}`;
+}

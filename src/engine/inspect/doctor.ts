@@ -1,0 +1,224 @@
+import { servedInRange } from "../../../sql/derive/missing.js";
+import type { Sql } from "../../../sql/fragment.js";
+import {
+  factFaults,
+  identifierFaults,
+  type NextWindow,
+  readLateness,
+  recordFaults,
+  sampleFaults,
+  storedFacts,
+  vanishedRows,
+} from "../../../sql/inspect/doctor.js";
+import { type StampRange } from "../../../sql/read/window.js";
+import { microsOf, type Stamp } from "../../../sql/stamp.js";
+import { LOG, TABLES } from "../../../sql/store/tables.js";
+import { feedTitle } from "../../config/model.js";
+import { lookAhead } from "../derive/derive.js";
+import { mergeFacts } from "../derive/facts.js";
+import { Fields } from "../fields.js";
+import { readLedger } from "../inspect/ledger.js";
+import { counted } from "../phrases.js";
+import { stageIdentifiers } from "../read/batch.js";
+import { type BoundFeed, bindFeeds } from "../read/bind.js";
+import { type Poll, planRead, planReplay, pollFeeds, storedMark } from "../read/poll.js";
+import { mergeRecords } from "../read/records.js";
+import { selectFeeds } from "../read/select.js";
+import { copyWindows, type Delivery, ofFact, ofSource } from "../read/window.js";
+import { Session } from "../session.js";
+import { guardCheckpoint, guardReadable, guardRules } from "../store/guards.js";
+import { erasureOf, loadState, type State } from "../store/state.js";
+import { type Finding, findingOfFault, findingsOf, futureFinding, type Sample, stateFindings } from "./findings.js";
+
+/** One feed's three populations. A source is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
+export interface FeedHealth {
+  readonly name: string;
+  readonly kind: string;
+  readonly watermark: Stamp | null;
+  /** The source's rows in the range. */
+  readonly source_rows: number;
+  /** The rows that the next run would select. */
+  readonly candidate_rows: number;
+  readonly target_rows: number;
+  /** Rows that are not in the target, and that the next run will bring. */
+  readonly waiting_rows: number;
+  readonly repeated_deliveries: number;
+  readonly stale_revisions: number;
+  readonly conflicts: number;
+  /** Where rows first go astray on their way from the source to the target. */
+  readonly diverges_at: "source" | "candidates" | "target" | null;
+  readonly lookback_seconds: number | null;
+  /** The furthest behind the watermark that a new row has been found, by a run or by this check. */
+  readonly worst_lateness_seconds: number | null;
+  /** How many of the runs that read it found a row at or behind the watermark. */
+  readonly late_runs: number;
+  readonly runs: number;
+}
+
+export interface Diagnosis {
+  /** Whether no finding is an error. */
+  readonly ok: boolean;
+  /** The checkpoint: everything is as of this run. */
+  readonly run_id: number;
+  readonly findings: readonly Finding[];
+  readonly sources: readonly FeedHealth[];
+}
+
+const STAGES = [
+  ["source", ["null_stamp", "moving_stamp", "null_key", "revision_conflict"]],
+  ["candidates", ["behind_watermark"]],
+  ["target", ["target_mismatch", "duplicate_key", "schema_drift", "missing_from_source"]],
+] as const;
+
+/** A repair that is worked out and then read instead of written, so it finds just what `repair` would mend. */
+export async function doctor(session: Session, names: readonly string[], range: StampRange): Promise<Diagnosis> {
+  const selected = selectFeeds(session.config, names);
+  const state = await loadState(session);
+  guardReadable(
+    session,
+    state,
+    TABLES.filter((table) => table !== LOG),
+  );
+  guardRules(session.config, state);
+  const { feeds, faults } = await bindFeeds(session, selected, state);
+  const [lastRun] = await readLedger(session, state.lastRunId, 1);
+  const findings = [...stateFindings(state, lastRun?.run_id), ...faults.map(findingOfFault)];
+  const lateness = await session.query(readLateness);
+
+  session.plan(feeds.map(feedTitle));
+  const sources: FeedHealth[] = [];
+  for (const feed of feeds) {
+    const history = lateness.find((row) => row.text("kind") === feed.kind && row.text("source") === feed.name);
+    const examined = await session.step(
+      feedTitle(feed),
+      () => session.quietly(() => examine(session, state, feed, range, history)),
+      ({ health }) => counted(health.source_rows, "row"),
+    );
+    findings.push(...examined.findings);
+    sources.push(examined.health);
+  }
+  await guardCheckpoint(session, state, findings.length > 0);
+  findings.sort((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+  return { ok: findings.every(({ severity }) => severity !== "error"), run_id: state.lastRunId, findings, sources };
+}
+
+async function examine(
+  session: Session,
+  state: State,
+  feed: BoundFeed,
+  range: StampRange,
+  history: Fields | undefined,
+): Promise<{ findings: Finding[]; health: FeedHealth }> {
+  const mark = storedMark(state, feed);
+  const reads = await pollFeeds(session, [planReplay(feed, mark, range)]);
+  const copied = await copyWindows(session, reads);
+  // Polled after the copy, so that a row which lands in between is seen as waiting.
+  const [next] = await pollFeeds(session, [planRead(feed, mark, null)]);
+  const [delivery] = copied.deliveries;
+  if (!next || !delivery) throw new Error(`the poll of ${feed.name} gave no row`);
+  const polled = reads.flatMap((read) => read.faults);
+  const faults = [
+    ...polled,
+    ...copied.faults.filter(({ code }) => code !== "null_stamp" && !polled.some((fault) => fault.code === code)),
+  ];
+
+  const moving = faults.some(({ code }) => code === "moving_stamp");
+  const samples = moving ? new Map<string, Sample>() : await compare(session, state, delivery, range, next);
+  const findings = [...faults.map(findingOfFault), ...findingsOf(feed, samples)];
+  if (delivery.futureRows > 0) findings.push(futureFinding(feed, delivery.futureRows));
+
+  const rows = (...classes: string[]): number => classes.reduce((sum, name) => sum + (samples.get(name)?.rows ?? 0), 0);
+  const errors = findings.filter(({ severity }) => severity === "error").map(({ code }) => code);
+  const oldest = samples.get("behind")?.from;
+  const late = [
+    history?.optionalCount("worst"),
+    oldest && next.watermark && Number(microsOf(next.watermark) - microsOf(oldest)),
+  ].flatMap((micros) => micros ?? []);
+  return {
+    findings,
+    health: {
+      name: feed.name,
+      kind: feed.kind,
+      watermark: next.watermark,
+      source_rows: delivery.rowCount,
+      candidate_rows: next.extent.rows,
+      target_rows: rows("target"),
+      waiting_rows: rows("waiting"),
+      repeated_deliveries: rows("repeated"),
+      stale_revisions: rows("stale"),
+      conflicts: rows("revision_conflict", "settled_conflict"),
+      diverges_at: STAGES.find(([, codes]) => codes.some((code) => errors.includes(code)))?.[0] ?? null,
+      lookback_seconds: feed.lookback === null ? null : Number(feed.lookback) / 1e6,
+      worst_lateness_seconds: late.length > 0 ? Math.max(...late) / 1e6 : null,
+      late_runs: history?.count("late_runs") ?? 0,
+      runs: history?.count("runs") ?? 0,
+    },
+  };
+}
+
+/** SELECTs that put each row of a replayed range in its class, as `sampleFaults` takes them. */
+async function classifyRows(
+  session: Session,
+  state: State,
+  delivery: Delivery,
+  range: StampRange,
+  next: NextWindow,
+): Promise<Sql[]> {
+  if (ofFact(delivery)) {
+    const { outlook } = await lookAhead(session, false, undefined);
+    const context = {
+      state,
+      rebuild: false,
+      runId: state.lastRunId + 1,
+      replay: { ...range, deleteMissing: false },
+      outlook,
+    };
+    const merges = await mergeFacts(session, context, [delivery]);
+    return merges.flatMap(({ layout, versions, missing }) => [
+      ...factFaults(versions, range, next),
+      ...(missing ? storedFacts(servedInRange(layout, range), missing) : []),
+    ]);
+  }
+  const sources = [delivery].filter(ofSource);
+  const batch = await stageIdentifiers(session, sources, true, erasureOf(state));
+  const records = await mergeRecords(
+    session,
+    sources,
+    { state, rebuild: false, runId: state.lastRunId + 1 },
+    batch?.table,
+  );
+  // Stored rows name only their source, so those of a source with several tables cannot be traced to one.
+  const alone = delivery.feed.name === delivery.feed.source;
+  return [
+    ...(batch ? identifierFaults(batch.table, next) : []),
+    ...(batch && alone ? [vanishedRows(delivery.feed.source, batch.table, range)] : []),
+    ...(records ? recordFaults(records.versions, batch?.table, next) : []),
+  ];
+}
+
+async function compare(
+  session: Session,
+  state: State,
+  delivery: Delivery,
+  range: StampRange,
+  next: Poll,
+): Promise<Map<string, Sample>> {
+  const window = {
+    from: next.range.from,
+    watermark: next.watermark,
+    lateNews: next.lateNews,
+    freshNews: next.freshNews,
+  };
+  const samples = new Map<string, Sample>();
+  for (const row of await session.query(sampleFaults(await classifyRows(session, state, delivery, range, window)))) {
+    const fault = row.text("fault");
+    const examples = [...(samples.get(fault)?.examples ?? []), row.text("example")].sort();
+    samples.set(fault, {
+      rows: row.count("fault_rows"),
+      from: row.stamp("lowest"),
+      to: row.stamp("highest"),
+      examples,
+    });
+  }
+  return samples;
+}

@@ -1,0 +1,152 @@
+import { refusal } from "../../../adapters/errors.js";
+import { type Erasure } from "../../../sql/clean/erasure.js";
+import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/v1.js";
+import type { Sql } from "../../../sql/fragment.js";
+import {
+  eachOnce,
+  offeredEdges,
+  offerRows,
+  ROW_HISTORY,
+  repeatedEdges,
+  replaceEdges,
+  tallyBatch,
+  withStoredRows,
+} from "../../../sql/read/batch.js";
+import { givesIdentifiers, rawRows } from "../../../sql/read/rows.js";
+import type { Stamp } from "../../../sql/stamp.js";
+import { feedId } from "../../config/model.js";
+import { didYouMean } from "../../config/names.js";
+import type { Fields } from "../fields.js";
+import { counted, formatCount, some } from "../phrases.js";
+import type { Session } from "../session.js";
+import { storedNear } from "../store/history.js";
+import { type Seen } from "../store/rules.js";
+import type { BoundSource } from "./bind.js";
+import type { Delivery } from "./window.js";
+
+/** The values that are not identifiers, by reason. */
+export type Dropped = Record<Problem, number>;
+
+export const noneDropped = (): Dropped => ({ placeholder: 0, blocked: 0, too_long: 0, untyped: 0, forgotten: 0 });
+
+export interface Batch {
+  readonly table: Sql;
+  /** Identifier rows that are not stored yet. */
+  readonly freshRows: number;
+  readonly dropped: Dropped;
+  readonly seen: Seen;
+  /** The lowest stamp among the fresh rows, by `feedId`. */
+  readonly oldestNew: ReadonlyMap<string, Stamp>;
+}
+
+// Far above any real model. More means that a column of values is being read as a column of types.
+const MAX_TYPE_PAIRS = 5000;
+const MAX_ENTITY_TYPES = 200;
+
+export async function stageIdentifiers(
+  session: Session,
+  sources: readonly Delivery<BoundSource>[],
+  withStored: boolean,
+  erasure: Erasure | undefined,
+): Promise<Batch | undefined> {
+  const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
+  const raw = deliveries.flatMap(({ feed, rows }) =>
+    givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows) : [],
+  );
+  if (raw.length === 0) return undefined;
+  const offered = offerRows(raw, session.config.identifiers, erasure);
+  const table = await (withStored ? stageWithStored : stageAlone)(session, offered);
+  const tally = await session.query(tallyBatch(table, MAX_TYPE_PAIRS + 1));
+
+  const distinct = (rows: readonly Fields[], column: string) =>
+    new Set(rows.flatMap((row) => row.optionalText(column) ?? []));
+  const admitted = tally.filter((row) => row.optionalText("problem") === null);
+  const seen = {
+    sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 ? feed.source : []))),
+    identifierTypes: distinct(tally, "identifier_type"),
+    entityTypes: distinct(admitted, "entity_type"),
+  };
+  if (tally.length > MAX_TYPE_PAIRS || seen.entityTypes.size > MAX_ENTITY_TYPES) {
+    throw refusal(
+      "too_many_types",
+      `${some([...seen.sources])} brought more than ${MAX_ENTITY_TYPES} entity types or ${formatCount(MAX_TYPE_PAIRS)} identifier types.`,
+      "Check that entity_type and identifier_type hold names such as person and email, and not values.",
+    );
+  }
+
+  const dropped = noneDropped();
+  for (const row of tally) {
+    const problem = row.optionalText("problem") as Problem | null;
+    if (problem) dropped[problem] += row.count("offered_rows");
+  }
+  const oldestNew = new Map<string, Stamp>();
+  for (const [place, { feed, rowCount }] of deliveries.entries()) {
+    const own = tally.filter((row) => row.count("feed") === place);
+    const [oldest] = own.flatMap((row) => row.optionalStamp("oldest_new") ?? []).sort();
+    if (oldest) oldestNew.set(feedId(feed), oldest);
+    warnOfSource(session, feed.name, rowCount, own);
+  }
+  const declared = session.config.sources.flatMap(({ identifiers }) => identifiers ?? []).map(({ type }) => type);
+  const types = new Set([...seen.identifierTypes, ...declared]);
+  warnOfSpellings(session, "Identifier", types);
+  warnOfIdleRules(
+    session,
+    [...types].map((type) => type.toLowerCase()),
+  );
+  warnOfSpellings(session, "Entity", seen.entityTypes);
+  return { table, freshRows: sum(tally, "fresh_rows"), dropped, seen, oldestNew };
+}
+
+async function stageWithStored(session: Session, offered: Sql): Promise<Sql> {
+  const stored = await storedNear(session, ROW_HISTORY, offeredEdges(offered));
+  return session.scratch("batch", stored ? withStoredRows(offered, stored) : eachOnce(offered));
+}
+
+async function stageAlone(session: Session, offered: Sql): Promise<Sql> {
+  const table = await session.scratch("batch", offered);
+  const repeats = await session.scratch("repeats", repeatedEdges(table));
+  for (const statement of replaceEdges(table, repeats)) await session.execute(statement);
+  return table;
+}
+
+const sum = (rows: readonly Fields[], column: string): number =>
+  rows.reduce((total, row) => total + row.count(column), 0);
+
+/** Placeholders and blocked values are expected, and only counted. These are signs of a broken source. */
+function warnOfSource(session: Session, source: string, rowCount: number, tally: readonly Fields[]): void {
+  const having = (problem: Problem | null) =>
+    sum(
+      tally.filter((row) => row.optionalText("problem") === problem),
+      "offered_rows",
+    );
+  const warn = (count: number, what: string) => {
+    if (count > 0) session.warn(`Source ${source}: ${counted(count, "row")} ${what}`);
+  };
+  warn(having("untyped"), "had no entity_type or identifier_type, and gave no identifier.");
+  warn(
+    having("too_long"),
+    `had a value of over ${formatCount(MAX_VALUE_LENGTH)} characters, which is not an identifier.`,
+  );
+  warn(sum(tally, "edgeless_rows"), "had no edge_id, and linked to nothing.");
+  if (having(null) === 0 && rowCount >= 100)
+    warn(rowCount, "gave not one identifier. Check that its identifier columns are filled.");
+}
+
+function warnOfSpellings(session: Session, kind: string, types: ReadonlySet<string>): void {
+  const spellings = new Map<string, string>();
+  for (const type of [...types].sort()) {
+    const other = spellings.get(type.toLowerCase());
+    if (other) session.warn(`${kind} types ${other} and ${type} differ only in letter case, and are kept apart.`);
+    spellings.set(type.toLowerCase(), type);
+  }
+}
+
+/** A rule under a mistyped name would block nothing, silently. */
+function warnOfIdleRules(session: Session, types: readonly string[]): void {
+  const { configuredTypes } = session.config;
+  const unruled = types.filter((type) => !configuredTypes.includes(type));
+  for (const type of configuredTypes.filter((ruled) => !types.includes(ruled))) {
+    const guess = didYouMean(type, unruled);
+    if (guess) session.warn(`The rules under identifiers.${type} match no identifier type in this batch.${guess}`);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Column } from "../../../sql/dialect.js";
+import { type FactShape } from "../../../sql/read/facts.js";
+import { payloadOf, type StoredColumn } from "../../../sql/store/facts.js";
+import type { FactConfig } from "../../config/model.js";
+import { FULL_REFRESH } from "../phrases.js";
+import { freeSlug, shortHash } from "../store/names.js";
+import { describeFact, type StoredFact } from "../store/rules.js";
+import { ColumnFinder } from "./columns.js";
+import { type FeedFault, feedFault } from "./faults.js";
+
+const sameName = (a: Column) => (b: Column) => a.name.toLowerCase() === b.name.toLowerCase();
+
+/** The columns that the config names. */
+export const factColumns = (fact: FactConfig): (string | undefined)[] => [
+  ...fact.key,
+  fact.revision,
+  ...fact.match.map(({ column }) => column),
+];
+
+export function shapeOf(fact: FactConfig, finder: ColumnFinder): FactShape {
+  const optional = (name: string | undefined) => (name === undefined ? undefined : finder.required(name));
+  return {
+    key: fact.key.map((name) => finder.required(name)),
+    revision: optional(fact.revision),
+    deleted: optional(fact.deleted),
+    match: fact.match.map((match) => ({ ...match, source: finder.scalar(match.column) })),
+  };
+}
+
+const storedColumn = (column: Column): StoredColumn => ({
+  ...column,
+  physical: `${freeSlug(column.name).slice(0, 40)}_${shortHash(`${column.name} ${column.type}`).slice(0, 8)}`,
+});
+
+/** Works out how each fact is stored, given how it has been. */
+export class Layouts {
+  private readonly slugs: Set<string>;
+
+  constructor(
+    private readonly known: ReadonlyMap<string, StoredFact>,
+    private readonly rebuild: boolean,
+  ) {
+    this.slugs = new Set([...known.values()].map(({ slug }) => slug));
+  }
+
+  private kept(fact: FactConfig): StoredFact | undefined {
+    return this.rebuild ? undefined : this.known.get(fact.name);
+  }
+
+  columnNames(fact: FactConfig): string[] {
+    return this.kept(fact)?.columns.map(({ name }) => name) ?? [];
+  }
+
+  /** New columns go at the end. */
+  of(fact: FactConfig, columns: readonly Column[], stamp: Column | undefined): StoredFact {
+    const before = this.kept(fact);
+    const added = columns.filter((column) => !before?.columns.some(sameName(column))).map(storedColumn);
+    if (before) {
+      const earlierWidths =
+        added.length > 0 ? [...before.earlierWidths, payloadOf(before).length] : before.earlierWidths;
+      return { ...before, columns: [...before.columns, ...added], earlierWidths };
+    }
+    const slug = this.known.get(fact.name)?.slug ?? freeSlug(fact.name, this.slugs);
+    this.slugs.add(slug);
+    return {
+      name: fact.name,
+      slug,
+      rule: describeFact(fact),
+      columns: added,
+      stampColumn: stamp?.name ?? null,
+      key: fact.key,
+      stampIsRevision: fact.revision === undefined || fact.revision.toLowerCase() === stamp?.name.toLowerCase(),
+      earlierWidths: [],
+      match: fact.match,
+    };
+  }
+
+  /** A column that is dropped or retyped would leave old and new rows meaning different things. */
+  drift(fact: FactConfig, columns: readonly Column[]): FeedFault[] {
+    const changes = (this.kept(fact)?.columns ?? []).flatMap((was) => {
+      const is = columns.find(sameName(was));
+      if (!is) return `column ${was.name} has been dropped`;
+      return is.type === was.type ? [] : `column ${was.name} was ${was.type} and is now ${is.type}`;
+    });
+    if (changes.length === 0) return [];
+    const remedies = [
+      "Put the column back as it was, in the source or in a query: over it.",
+      `Or give the fact a new name, which is read from its start and leaves ids alone; or rebuild everything with: ${FULL_REFRESH}`,
+    ];
+    return [feedFault(fact, "schema_drift", `${changes.join("; ")}.`, ...remedies)];
+  }
+}
