@@ -39,3 +39,6 @@ export const interrupted = (): NexusError =>
   failure("interrupted", "Interrupted. Nothing was committed.", "Run the command again when you are ready.");
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const hasCode = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof NexusError && codes.includes(error.code);

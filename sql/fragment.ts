@@ -12,6 +12,11 @@ export interface Statement {
   readonly sql: Sql;
 }
 
+export interface View {
+  readonly name: string;
+  readonly select: Sql;
+}
+
 // Stands for a line break of the template while holes are indented, so that those inside literals stay as they are.
 const BREAK = "\u0000\n";
 

@@ -6,7 +6,7 @@ import {
   type TableDefinition,
   typeName,
 } from "./dialect.js";
-import { cast, columnName, list, type Sql, sql, word, words } from "./fragment.js";
+import { cast, columnName, list, ownTable, type Sql, sql, word, words } from "./fragment.js";
 
 export const now: Sql = { render: (d) => d.now };
 export const epochMicros = (value: Sql): Sql => ({ render: (d) => d.epochMicros(value.render(d)) });
@@ -49,6 +49,9 @@ export const recursiveTable = (name: string, columns: readonly string[]): Sql =>
 export const createTable = (table: TableDefinition, select?: Sql): Sql => ({
   render: (d) => d.createTable(table, select?.render(d)),
 });
+
+export const dropTable = (name: string): Sql => sql`DROP TABLE IF EXISTS ${ownTable(name)}`;
+export const dropView = (name: string): Sql => sql`DROP VIEW IF EXISTS ${ownTable(name)}`;
 
 export const createScratch = (name: string, select: Sql): Sql => ({
   render: (d) => d.createScratch(name, select.render(d)),

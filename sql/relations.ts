@@ -1,12 +1,40 @@
-import { listLines, type Sql, type Statement, sql, word, words } from "./fragment.js";
+import { integer, listLines, nothing, type Sql, type Statement, sql, word, words } from "./fragment.js";
 
 /** Counts several tables in one statement. */
 export const countRows = (tables: Readonly<Record<string, Sql>>): Statement => ({
   name: "count rows",
-  sql: sql`SELECT ${listLines(Object.entries(tables).map(([name, table]) => sql`(SELECT COUNT(*) FROM ${table} AS counted) AS ${word(name)}`))}`,
+  sql: sql`SELECT ${listLines(Object.entries(tables).map(([name, table]) => sql`${countOf(table)} AS ${word(name)}`))}`,
 });
+
+export const countOf = (table: Sql): Sql => sql`(SELECT COUNT(*) FROM ${table} AS counted)`;
 
 export const distinctOf = (table: Sql, columns: readonly string[]): Sql =>
   sql`(SELECT DISTINCT ${words(columns)} FROM ${table} AS all_rows)`;
 
 export const where = (table: Sql, filter: Sql): Sql => sql`(SELECT * FROM ${table} AS all_rows WHERE ${filter})`;
+
+/** `column IN (SELECT column FROM table)` */
+export const isIn = (column: string, table: Sql): Sql =>
+  sql`${word(column)} IN (SELECT ${word(column)} FROM ${table} AS listed)`;
+
+interface Ranking {
+  /** By default all rows are one group. */
+  readonly per?: Sql;
+  readonly order: Sql;
+  /** How many places to keep. By default 1. */
+  readonly most?: number;
+  /** Whether rows that tie share a place. */
+  readonly ties?: boolean;
+}
+
+/** The first rows of each group of a table. */
+export function firstPer(table: Sql, { per, order, most = 1, ties = false }: Ranking): Sql {
+  const place = sql`${ties ? sql`DENSE_RANK` : sql`ROW_NUMBER`}() OVER (${per ? sql`PARTITION BY ${per} ` : nothing}ORDER BY ${order})`;
+  return sql`
+    (
+      SELECT *
+      FROM ${table} AS candidates
+      WHERE TRUE
+      QUALIFY ${place} ${most === 1 ? sql`=` : sql`<=`} ${integer(most)}
+    )`;
+}

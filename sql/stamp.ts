@@ -1,6 +1,12 @@
 /** A UTC time to the microsecond, as `2024-01-01T00:00:00.000000Z`. Stamps sort as text. */
 export type Stamp = string & { readonly brand: "Stamp" };
 
+/** Both ends are inclusive; NULL is open. */
+export interface StampRange {
+  readonly from: Stamp | null;
+  readonly to: Stamp | null;
+}
+
 export const EARLIEST = -62_135_596_800_000_000n;
 export const LATEST = 253_402_300_799_999_999n;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?)? ?(?:Z|UTC|([+-])(\d\d):?([0-5]\d)?)?$/i;

@@ -10,6 +10,7 @@ export type { Entity } from "./engine/inspect/lookup.js";
 export type { Status } from "./engine/inspect/status.js";
 export type { Verification } from "./engine/inspect/verify.js";
 export { type ForgetOptions } from "./engine/operations/forget.js";
+export type { MigrationResult } from "./engine/operations/migrate.js";
 export { type OperationOptions, type Subject } from "./engine/operations/subject.js";
 export { type RunResult } from "./engine/result.js";
 export type { ProgressEvent } from "./engine/session.js";

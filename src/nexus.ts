@@ -1,9 +1,8 @@
 import type { Connection } from "../adapters/connection.js";
-import { refusal } from "../adapters/errors.js";
+import { hasCode, refusal } from "../adapters/errors.js";
 import { connect } from "../adapters/index.js";
 import { DURATION_HINT, parseDuration } from "../adapters/settings.js";
-import { type StampRange } from "../sql/read/window.js";
-import { parseStamp, type Stamp } from "../sql/stamp.js";
+import { parseStamp, type Stamp, type StampRange } from "../sql/stamp.js";
 import { type AuditOptions, type AuditResult, prepareAudit } from "./audit/audit.js";
 import { loadConfig } from "./config/load.js";
 import type { Config } from "./config/model.js";
@@ -15,14 +14,18 @@ import { type Explanation, explain } from "./engine/inspect/explain.js";
 import { type Entity, lookup } from "./engine/inspect/lookup.js";
 import { type Status, status } from "./engine/inspect/status.js";
 import { type Verification, verify } from "./engine/inspect/verify.js";
-import { type ForgetOptions, forget } from "./engine/operations/forget.js";
+import { dropLeftovers, type ForgetOptions, forget } from "./engine/operations/forget.js";
 import { lift } from "./engine/operations/lift.js";
+import { type MigrationResult, migrate } from "./engine/operations/migrate.js";
+import { refresh } from "./engine/operations/refresh.js";
+import { repair } from "./engine/operations/repair.js";
+import { incrementalRun } from "./engine/operations/run.js";
 import { split } from "./engine/operations/split.js";
-import { type OperationOptions, type Subject } from "./engine/operations/subject.js";
-import { repairCommand } from "./engine/phrases.js";
-import { run } from "./engine/pipeline.js";
-import { type RunResult } from "./engine/result.js";
+import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
+import { type Operation, runPipeline } from "./engine/pipeline.js";
+import type { RunResult } from "./engine/result.js";
 import { type Hooks, Session } from "./engine/session.js";
+import { OUTDATED } from "./engine/store/state.js";
 import { type ExportOptions, type ExportResult, prepareExport } from "./export/export.js";
 import { type DraftedSource, draftSource } from "./init/draft.js";
 
@@ -114,13 +117,13 @@ export class Nexus {
     select,
     dryRun = false,
   }: RunOptions = {}): Promise<RunResult> {
-    const request = {
-      kind: incremental ? "incremental" : "plain",
-      until: stampOption("--until", until),
-      select,
-      dryRun,
-    } as const;
-    return this.session(dryRun, (session) => run(session, request));
+    const request = { until: stampOption("--until", until), select };
+    if (incremental) return this.operate(dryRun, (session) => incrementalRun(session, request));
+    if (select?.length) {
+      const message = "--select needs --incremental: a rebuild from some sources would drop the others.";
+      throw refusal("usage", message, "Add --incremental, or leave out --select.");
+    }
+    return this.operate(dryRun, (session) => refresh(session, { kind: "plain", until: request.until }));
   }
 
   fullRefresh({
@@ -130,8 +133,8 @@ export class Nexus {
     keepIds,
     keepIdsFrom,
   }: FullRefreshOptions = {}): Promise<RunResult> {
-    const request = { kind: "full_refresh", dryRun: !epoch, reason, acceptLostLog, keepIds, keepIdsFrom } as const;
-    return this.session(!epoch, (session) => run(session, request));
+    const request = { kind: "full_refresh", reason, acceptLostLog, keepIds, keepIdsFrom } as const;
+    return this.operate(!epoch, (session) => refresh(session, request));
   }
 
   /** Offers a range of one source or fact again, by default all of it. */
@@ -140,8 +143,7 @@ export class Nexus {
     { dryRun = false, deleteMissing = false, ...range }: RepairOptions = {},
   ): Promise<RunResult> {
     const replay = { ...rangeOption(range), deleteMissing };
-    const reason = repairCommand({ source: name }, replay) + (deleteMissing ? " --delete-missing" : "");
-    return this.session(dryRun, (session) => run(session, { kind: "repair", select: [name], replay, dryRun, reason }));
+    return this.operate(dryRun, (session) => repair(session, name, replay));
   }
 
   /** Compares the named sources and facts, by default all, with what has been absorbed. It writes nothing. */
@@ -151,18 +153,29 @@ export class Nexus {
   }
 
   /** Stops an identifier or an event from linking, and takes apart what it joined. */
-  split(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
-    return this.session(!options.yes, (session) => split(session, subject, options));
+  async split(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
+    guardSubject(subject);
+    return this.operate(!options.yes, (session) => split(session, subject, options));
   }
 
   /** Takes back a split, a quarantine or a forget. */
-  lift(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
-    return this.session(!options.yes, (session) => lift(session, subject, options));
+  async lift(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
+    guardSubject(subject);
+    return this.operate(!options.yes, (session) => lift(session, subject, options));
   }
 
   /** Erases `type:value` from every nexus table, and keeps it out. */
   forget(identifier: string, options: ForgetOptions = {}): Promise<RunResult> {
-    return this.session(!options.yes, (session) => forget(session, identifier, options));
+    return this.session(!options.yes, async (session) => {
+      const result = await runPipeline(session, forget(session, identifier, options), !options.yes);
+      if (options.yes) await dropLeftovers(session);
+      return result;
+    });
+  }
+
+  /** Brings stored tables to this release's format. Every other method does that first, where it may write. */
+  migrate(): Promise<MigrationResult> {
+    return this.connected(false, migrate);
   }
 
   decisions(): Promise<DecisionList> {
@@ -222,7 +235,30 @@ export class Nexus {
     return connect(this.config.warehouse, { directory: this.config.directory, readOnly });
   }
 
+  private operate(dryRun: boolean, operation: (session: Session) => Operation): Promise<RunResult> {
+    return this.session(dryRun, (session) => runPipeline(session, operation(session), dryRun));
+  }
+
+  /** Work that finds an older format starts again after a migration, which needs a connection that may write. */
   private async session<T>(readOnly: boolean, work: (session: Session) => Promise<T>): Promise<T> {
+    try {
+      return await this.connected(readOnly, work);
+    } catch (outdated) {
+      if (!hasCode(outdated, OUTDATED)) throw outdated;
+      const { from_format, format_version } = await this.migrate().catch((error: unknown) => {
+        throw hasCode(error, "database_read_only", "permission_denied") ? outdated : error;
+      });
+      return this.connected(readOnly, (session) => {
+        if (from_format !== format_version)
+          session.warn(
+            `Migrated the stored tables from format ${from_format} to ${format_version}. No answer has changed.`,
+          );
+        return work(session);
+      });
+    }
+  }
+
+  private async connected<T>(readOnly: boolean, work: (session: Session) => Promise<T>): Promise<T> {
     const session = new Session(await this.connect(readOnly), this.config, readOnly, this.options);
     try {
       return await work(session);

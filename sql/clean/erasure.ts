@@ -132,19 +132,7 @@ export function scrubbedVersions(layout: FactLayout, erasure: Erasure): Sql {
   return sql`SELECT * FROM ${subquery(scrubFacts(layout, stored, erasure, ["old_key", "payload_hash"]))} AS scrubbed WHERE is_scrubbed`;
 }
 
-/** Tells one stored version from another. */
-export const VERSION = ["record_key", "payload_hash"];
-
-export const originalsOf = (scrubbed: Sql): Sql =>
-  sql`(SELECT DISTINCT old_key AS record_key, payload_hash FROM ${scrubbed})`;
+export const originalsOf = (scrubbed: Sql): Sql => sql`(SELECT old_key AS record_key, payload_hash FROM ${scrubbed})`;
 
 export const offerScrubbed = (layout: FactLayout, scrubbed: Sql): Sql =>
   sql`SELECT ${words([...storeOf(layout).carried, "record_key", "revision", "stamp"])} FROM ${scrubbed}`;
-
-export const withoutOriginals = (stored: Sql, scrubbed: Sql): Sql => sql`
-  (
-    SELECT s.*
-    FROM ${stored} AS s
-    LEFT JOIN ${originalsOf(scrubbed)} AS o ON ${sameColumns("o", "s", VERSION)}
-    WHERE o.payload_hash IS NULL
-  )`;

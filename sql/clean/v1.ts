@@ -1,8 +1,12 @@
 import { anyOf, integer, lines, list, listLines, type Sql, sql, text, word } from "../fragment.js";
 import { compose, matches, trim } from "../functions.js";
 import { groupBy } from "../group.js";
-import { isFiller, NULL_SPELLINGS } from "../read/form.js";
+import { isFiller, NULL_SPELLINGS } from "./fillers.js";
 import { completePhone, NO_PHONE, phoneDigits, phonePatterns } from "./phone.js";
+
+// Cleaning, version 1. Stored identifiers and decisions depend on every detail of it, so what it gives must never change.
+
+export const CLEANING_VERSION = 1;
 
 export const NORMALIZERS = ["email", "phone", "domain", "lower", "trim", "none"] as const;
 export type Normalizer = (typeof NORMALIZERS)[number];
@@ -32,6 +36,23 @@ export const settingsOf = (types: SettingsByType, type: string): TypeSettings =>
 
 export const temporalTypes = (types: SettingsByType): string[] =>
   [...types].filter(([, settings]) => settings.temporal).map(([type]) => type);
+
+/** All that decides which value a spelling is cleaned to. */
+export interface Cleaning {
+  readonly version: number;
+  readonly normalize: Normalizer;
+  readonly countryCode: string | undefined;
+}
+
+const cleaningJson = ({ normalize, countryCode }: TypeSettings): Sql =>
+  text(JSON.stringify({ version: CLEANING_VERSION, normalize, countryCode } satisfies Cleaning));
+
+/** The `Cleaning` of the current row's identifier type, as JSON. */
+export const cleaningOfType = (types: SettingsByType): Sql => sql`
+  CASE LOWER(identifier_type)
+    ${lines([...types].map(([type, settings]) => sql`WHEN ${text(type)} THEN ${cleaningJson(settings)}`))}
+    ELSE ${cleaningJson(DEFAULT_SETTINGS)}
+  END`;
 
 export const MAX_VALUE_LENGTH = 1024;
 
@@ -64,14 +85,14 @@ function normalized(slot: Slot, { normalize, countryCode }: TypeSettings): Sql {
 }
 
 /** A blocked value is normalised like the data, so that it may be written as it appears in the source. */
-function spellings(written: string, { normalize, countryCode }: TypeSettings): string[] {
+function blockedAs(written: string, { normalize, countryCode }: TypeSettings): string[] {
   if (normalize === "none") return [written];
   if (normalize === "phone") return phonePatterns(written, countryCode);
   return [(normalize === "trim" ? written : written.toLowerCase()).trim().normalize("NFC")];
 }
 
 export function isBlocked(slot: Slot, settings: TypeSettings): Sql {
-  const all = [...new Set(settings.blocked.flatMap((written) => spellings(written, settings)))];
+  const all = [...new Set(settings.blocked.flatMap((written) => blockedAs(written, settings)))];
   const exact = all.filter((spelling) => !spelling.includes("*"));
   const patterns = all
     .filter((spelling) => spelling.includes("*"))
@@ -88,7 +109,7 @@ function isPlaceholder(slot: Slot, settings: TypeSettings): Sql {
   return settings.normalize === "phone" ? anyOf([asWritten, matches(trimmedOf(slot), NO_PHONE)]) : asWritten;
 }
 
-/** A CASE over the identifier type. Types share a branch where the `parts` of their types that `expression` reads agree. */
+/** A CASE over the identifier type. Types share a branch where the `parts` of their settings that `expression` reads agree. */
 function byType(
   slot: Slot,
   types: SettingsByType,

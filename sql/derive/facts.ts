@@ -9,7 +9,6 @@ import {
   type Statement,
   sameColumns,
   sql,
-  subquery,
   text,
   unionAll,
   word,
@@ -17,24 +16,16 @@ import {
 } from "../fragment.js";
 import { countWhere, epochMicros, matches, textOfValue } from "../functions.js";
 import { AMBIGUOUS_DATE } from "../read/window.js";
-import { type Filtered } from "../store/change.js";
 import { type FactLayout, isVisible, type Match, matchColumn, type StoredColumn, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
-import { VERSION_COLUMNS } from "../store/tables.js";
+import { Tables } from "../store/overlay.js";
+import { MAPPING, VALIDITY, VERSION_COLUMNS } from "../store/tables.js";
 import { isServed, replacedVersions } from "../store/versions.js";
-
-/** The identifier tables as they will stand after the commit. Each takes a filter, so that it can be applied early. */
-export interface Outlook {
-  readonly mapping: Filtered;
-  readonly validity: Filtered;
-  /** Tables of the identifiers whose entity or holders change in this run. */
-  readonly touched: readonly Sql[];
-}
 
 const ofType = ({ entity, type }: Match): Sql => sql`entity_type = ${text(entity)} AND identifier_type = ${text(type)}`;
 
-/** The facts that name a touched identifier: the only ones whose entity can change. */
-export function touchedFacts(layout: FactLayout, { touched }: Outlook): Sql[] {
+/** The facts that name an identifier of the `touched` tables: the only ones whose entity can change. */
+export function touchedFacts(layout: FactLayout, touched: readonly Sql[]): Sql[] {
   if (touched.length === 0) return [];
   return layout.match.map(
     (match, index) => sql`
@@ -46,17 +37,17 @@ export function touchedFacts(layout: FactLayout, { touched }: Outlook): Sql[] {
   );
 }
 
-function joinHolder(versions: Sql, match: Match, index: number, outlook: Outlook, temporal: boolean): Sql {
+function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, temporal: boolean): Sql {
   const [value, found] = [word(matchColumn(index)), sql`found_${integer(index)}`];
   const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions})`;
   if (!temporal)
-    return sql`LEFT JOIN ${subquery(outlook.mapping(wanted))} AS ${found} ON ${found}.identifier_value = v.${value}`;
+    return sql`LEFT JOIN ${tables.read(MAPPING, wanted)} AS ${found} ON ${found}.identifier_value = v.${value}`;
   const moment = sql`COALESCE(f.occurred_at, f.stamp)`;
   return sql`
     LEFT JOIN (
       SELECT f.record_key, f.payload_hash, MIN(w.entity_id) AS entity_id
       FROM ${versions} AS f
-      JOIN ${subquery(outlook.validity(wanted))} AS w ON w.identifier_value = f.${value}
+      JOIN ${tables.read(VALIDITY, wanted)} AS w ON w.identifier_value = f.${value}
       WHERE w.valid_from <= ${moment} AND (w.valid_to IS NULL OR ${moment} < w.valid_to)
       GROUP BY f.record_key, f.payload_hash
       HAVING COUNT(*) = 1
@@ -64,7 +55,7 @@ function joinHolder(versions: Sql, match: Match, index: number, outlook: Outlook
 }
 
 /** Gives each visible version the entity of its first identifier that resolves, and notes where that is a change. */
-export function matchVersions(layout: FactLayout, versions: Sql, outlook: Outlook, types: SettingsByType): Sql {
+export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables, types: SettingsByType): Sql {
   const kept = [
     ...Object.keys(VERSION_COLUMNS),
     ...storeOf(layout).carried,
@@ -85,7 +76,7 @@ export function matchVersions(layout: FactLayout, versions: Sql, outlook: Outloo
       END`;
   };
   const joins = layout.match.map((match, index) =>
-    joinHolder(versions, match, index, outlook, settingsOf(types, match.type).temporal),
+    joinHolder(versions, match, index, tables, settingsOf(types, match.type).temporal),
   );
   const same = (column: Sql) => sql`COALESCE(${column}, '') = COALESCE(old_${column}, '')`;
   return sql`

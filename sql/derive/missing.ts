@@ -1,7 +1,9 @@
 import { type Sql, type Statement, sql, subquery } from "../fragment.js";
 import { type FactShape, recordKey } from "../read/facts.js";
-import { type Feed, inRange, type StampRange, within } from "../read/window.js";
+import { type Feed, inRange } from "../read/window.js";
+import type { StampRange } from "../stamp.js";
 import { type FactLayout, isVisible, storeOf } from "../store/facts.js";
+import { within } from "../store/history.js";
 import { tableOf } from "../store/literals.js";
 
 /** The keys with a version in the range, so that a repair checks them whether or not the source still has them. */
@@ -28,9 +30,4 @@ export const withoutKeys = (facts: Sql, keys: Sql): Sql => sql`
 export const countMissing = (missing: Sql): Statement => ({
   name: "count facts missing from the source",
   sql: sql`SELECT COUNT(*) AS missing, MIN(key_text) AS example FROM ${missing}`,
-});
-
-export const deleteMissing = (layout: FactLayout, missing: Sql): Statement => ({
-  name: "delete facts missing from the source",
-  sql: sql`DELETE FROM ${tableOf(storeOf(layout).table)} WHERE record_key IN (SELECT record_key FROM ${missing})`,
 });

@@ -10,14 +10,17 @@ import {
   sql,
   subquery,
   text,
+  type View,
   word,
   words,
 } from "../fragment.js";
 import { countWhere } from "../functions.js";
 import { rowHashOf } from "../read/wide.js";
+import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
-import { IDENTIFIER, LINK, MAPPING, RECORDS, ROWS } from "../store/tables.js";
-import { type View } from "./views.js";
+import { STORED } from "../store/overlay.js";
+import { bareRows, storedRows } from "../store/rows.js";
+import { ENTITY_COLUMNS, IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
 
 // Profiles are views over the records and the mapping, so they are right after every merge and nothing is rebuilt.
 
@@ -25,22 +28,22 @@ const records = tableOf(RECORDS);
 const happened = sql`COALESCE(occurred_at, stamp)`;
 
 /** Narrows a profile to some entities, before it is worked out. */
-export type Scope = (entityId: Sql) => Sql;
-const everyone: Scope = () => sql`TRUE`;
+export type EntityFilter = (entityId: Sql) => Sql;
+const everyone: EntityFilter = () => sql`TRUE`;
 
 const latest = (kind: string): Sql => sql`(SELECT * FROM ${records} WHERE kind = ${text(kind)} AND is_latest)`;
 
 /** The stored rows `r` with their entity from the mapping `m`. */
 export const mappedRows = (filter: Sql): Sql => sql`
   SELECT r.*, m.entity_id
-  FROM ${tableOf(ROWS)} AS r
+  FROM ${storedRows(STORED)} AS r
   JOIN ${tableOf(MAPPING)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
   WHERE ${filter}`;
 
-const rowsInScope = (scope: Scope): Sql => mappedRows(scope(sql`m.entity_id`));
+const rowsInScope = (scope: EntityFilter): Sql => mappedRows(scope(sql`m.entity_id`));
 
 /** One end of each record, as an entity: through the row's link, or through the identifier that the record names. */
-function withEntity(rows: Sql, prefix: "" | "other_", as: string, scope: Scope): Sql {
+function withEntity(rows: Sql, prefix: "" | "other_", as: string, scope: EntityFilter): Sql {
   const own = (name: string) => sql`x.${word(prefix + name)}`;
   return sql`
     SELECT x.*, k.entity_id AS ${word(as)}
@@ -58,15 +61,21 @@ function withEntity(rows: Sql, prefix: "" | "other_", as: string, scope: Scope):
 /** Copies of one event, as in several mailboxes, are one row. A long-form source's events may be known only by its rows. */
 export const events = (filter = sql`TRUE`): Sql => sql`
   SELECT source, event_id, name AS event_name, ${happened} AS occurred_at, stamp AS _ingested_at
-  FROM ${latest("event")} AS e
-  WHERE ${filter}
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY source, event_id ORDER BY revision DESC, stamp, payload_hash) = 1
+  FROM ${firstPer(where(latest("event"), filter), { per: sql`source, event_id`, order: sql`revision DESC, stamp, payload_hash` })} AS e
   UNION ALL
   SELECT r.source, r.event_id, ${nullOf("text")}, MIN(COALESCE(r.occurred_at, r._ingested_at)), MIN(r._ingested_at)
-  FROM (SELECT * FROM ${tableOf(ROWS)} WHERE ${filter}) AS r
+  FROM ${where(bareRows(STORED), filter)} AS r
   LEFT JOIN (SELECT DISTINCT source, event_id FROM ${records} WHERE kind = 'event') AS e ON e.source = r.source AND e.event_id = r.event_id
   WHERE e.event_id IS NULL
   GROUP BY r.source, r.event_id`;
+
+/** The links in which some rows link and others were refused. */
+const partlyRefused = distinctOf(
+  storedRows(STORED, {
+    rows: sql`unlinked IS NULL AND ${isIn("edge_key", bareRows(STORED, sql`unlinked <> 'temporal'`))}`,
+  }),
+  LINK,
+);
 
 /**
  * Leaves out the rows of replaced versions, and a shared identifier where the row says who it really was.
@@ -82,37 +91,33 @@ export const attribution = (scope = everyone): Sql => sql`
     GROUP BY source, edge_id
     HAVING ${countWhere(sql`is_latest`)} = 0
   ) AS replaced ON replaced.source = p.source AND replaced.row_hash = ${rowHashOf(sql`p.edge_id`)}
-  LEFT JOIN (
-    SELECT ${words(LINK)}
-    FROM ${tableOf(ROWS)}
-    WHERE edge_key IN (SELECT edge_key FROM ${tableOf(ROWS)} WHERE unlinked IN ('quarantined', 'split')) AND unlinked IS NULL
-    GROUP BY ${words(LINK)}
-  ) AS known ON ${sameColumns("known", "p", LINK)}
+  LEFT JOIN ${partlyRefused} AS known ON ${sameColumns("known", "p", LINK)}
   WHERE replaced.source IS NULL AND (p.unlinked IS NULL OR known.source IS NULL)
   GROUP BY p.source, p.event_id, p.entity_type, p.entity_id, p.role`;
 
 /** Business time decides, so a backfill never overwrites a newer value. Ties go to the later stamp, then the smaller value. */
-export const traits = (scope = everyone): Sql => sql`
-  SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
-  FROM (
-    ${withEntity(latest("trait"), "", "entity_id", scope)}
-  ) AS t
-  WHERE content IS NOT NULL
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY entity_id, name ORDER BY COALESCE(t.occurred_at, stamp) DESC, stamp DESC, content) = 1`;
+const latestFirst = sql`${happened} DESC, stamp DESC, content`;
+
+export function traits(scope = everyone): Sql {
+  const said = where(subquery(withEntity(latest("trait"), "", "entity_id", scope)), sql`content IS NOT NULL`);
+  return sql`
+    SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
+    FROM ${firstPer(said, { per: sql`entity_id, name`, order: latestFirst })} AS t`;
+}
 
 /** The latest declaration says whether it is active, and at one moment an end beats a start. */
-export const relationships = (from = everyone, to = everyone): Sql => sql`
-  SELECT
-    entity_a_id, entity_b_id, name AS relationship_type, content = 'true' AS is_active,
-    MIN(${happened}) OVER (PARTITION BY entity_a_id, entity_b_id, name) AS established_at,
-    ${happened} AS last_updated_at
-  FROM (
-    ${withEntity(subquery(withEntity(latest("relationship"), "", "entity_a_id", from)), "other_", "entity_b_id", to)}
-  ) AS d
-  WHERE entity_a_id <> entity_b_id
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY entity_a_id, entity_b_id, name ORDER BY ${happened} DESC, stamp DESC, content) = 1`;
-
-export const ENTITY_COLUMNS = ["entity_id", "entity_type", "first_seen_at", "last_seen_at"];
+export function relationships(from = everyone, to = everyone): Sql {
+  const per = sql`entity_a_id, entity_b_id, name`;
+  const declared = sql`
+    SELECT d.*, MIN(${happened}) OVER (PARTITION BY ${per}) AS established_at
+    FROM ${subquery(withEntity(subquery(withEntity(latest("relationship"), "", "entity_a_id", from)), "other_", "entity_b_id", to))} AS d
+    WHERE entity_a_id <> entity_b_id`;
+  return sql`
+    SELECT
+      entity_a_id, entity_b_id, name AS relationship_type, content = 'true' AS is_active, established_at,
+      ${happened} AS last_updated_at
+    FROM ${firstPer(subquery(declared), { per, order: latestFirst })} AS d`;
+}
 
 /** `columns` gives each trait's column name. */
 function entities(columns: ReadonlyMap<string, string>): Sql {
@@ -144,6 +149,3 @@ export const profileViews = (traitColumns: ReadonlyMap<string, string>): View[] 
   { name: "nexus_entities", select: entities(traitColumns) },
   { name: "nexus_relationships", select: relationships() },
 ];
-
-export const rejectedRecords = sql`
-  SELECT source, name AS reason, run_id, content AS payload, stamp AS _ingested_at FROM ${records} WHERE kind = 'rejected'`;

@@ -1,60 +1,59 @@
-import {
-  integer,
-  type Sql,
-  type Statement,
-  sameColumns,
-  sql,
-  subquery,
-  text,
-  timestamp,
-  unionAll,
-  words,
-} from "../fragment.js";
+import { type Sql, sameColumns, sql, subquery, timestamp, unionAll, words } from "../fragment.js";
+import { firstPer, isIn, where } from "../relations.js";
 import { LATEST, stampFromMicros } from "../stamp.js";
-import { type Filtered, rowsOf } from "../store/change.js";
-import { isIdentifier } from "../store/decisions.js";
-import { tableOf } from "../store/literals.js";
-import { IDENTIFIER, LINK, ROWS, VALIDITY } from "../store/tables.js";
+import { Tables } from "../store/overlay.js";
+import type { Spelled } from "../store/rows.js";
+import { IDENTIFIER, LINK, VALIDITY } from "../store/tables.js";
 
 const identifier = words(IDENTIFIER);
 const FOREVER = timestamp(stampFromMicros(LATEST));
 
-/** The temporal identifiers whose windows may change: those in the batch, and those of a holder that loses its id. */
-export function touchedTemporals(rows: Sql, changes: Sql | undefined): Sql {
-  const inBatch = sql`SELECT ${identifier} FROM ${rows} AS batch_rows WHERE unlinked = 'temporal'`;
-  const ofLosers = (table: Sql) =>
-    sql`SELECT ${identifier} FROM ${tableOf(VALIDITY)} WHERE entity_id IN (SELECT previous_entity_id FROM ${table})`;
-  return sql`
-    SELECT DISTINCT ${identifier}
-    FROM (
-      ${unionAll([inBatch, ...(changes ? [ofLosers(changes)] : [])])}
-    ) AS touched`;
+/** The temporal identifiers whose windows may change: those in scope, and those of a holder that loses an identifier. */
+export function touchedTemporals(
+  { rows, spellings }: Spelled,
+  tables: Tables,
+  moves: Sql,
+  loosened: Sql | undefined,
+): Sql {
+  const held = (filter: Sql): Sql => tables.read(VALIDITY, filter);
+  const touched = [
+    where(spellings, isIn("spelling_id", where(rows, sql`unlinked = 'temporal'`))),
+    held(sql`entity_id IN (SELECT previous_entity_id FROM ${moves})`),
+    ...(loosened ? [held(isIn("identifier_value", loosened))] : []),
+  ];
+  const selects = touched.map((table) => sql`SELECT ${identifier} FROM ${table} AS named`);
+  return sql`SELECT DISTINCT ${identifier} FROM ${subquery(unionAll(selects))} AS touched`;
 }
+
+/** Where the rows and the mapping are read from. */
+interface Evidence {
+  readonly rows: (filters: Partial<Spelled>) => Sql;
+  readonly mapping: (filter: Sql) => Sql;
+}
+
+const declarations = ({ mapping }: Evidence): Sql => sql`
+  SELECT
+    c.entity_type, c.identifier_type, c.identifier_value, m.entity_id, c.valid_from, c._ingested_at,
+    COALESCE(c.valid_to, ${FOREVER}) AS valid_to
+  FROM carried AS c
+  JOIN holders AS h ON ${sameColumns("h", "c", LINK)}
+  JOIN ${mapping(isIn("identifier_value", sql`holders`))} AS m ON ${sameColumns("m", "h", IDENTIFIER)}`;
 
 /**
  * The windows of the identifiers in `temporals`, from all their rows. An assignment lasts until the next one to another
  * entity, or its own `valid_to`; one entity's overlapping windows are joined. Nothing here pairs rows with each other.
  */
-export const validityWindows = (temporals: Sql, rows: Filtered, mapping: Filtered): Sql => sql`
+export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
   WITH carried AS (
     SELECT r.*, COALESCE(r.occurred_at, r._ingested_at) AS valid_from
-    FROM ${subquery(rows(sql`unlinked = 'temporal' AND identifier_value IN (SELECT identifier_value FROM ${temporals})`))} AS r
+    FROM ${evidence.rows({ rows: sql`unlinked = 'temporal'`, spellings: isIn("identifier_value", temporals) })} AS r
     JOIN ${temporals} AS c ON ${sameColumns("c", "r", IDENTIFIER)}
   ),
-  holders AS (
-    ${rows(sql`unlinked IS NULL AND edge_key IN (SELECT edge_key FROM carried)`)}
-  ),
-  declared AS (
-    SELECT c.entity_type, c.identifier_type, c.identifier_value, m.entity_id, c.valid_from, COALESCE(c.valid_to, ${FOREVER}) AS valid_to
-    FROM carried AS c
-    JOIN holders AS h ON ${sameColumns("h", "c", LINK)}
-    JOIN ${subquery(mapping(sql`identifier_value IN (SELECT identifier_value FROM holders)`))} AS m ON ${sameColumns("m", "h", IDENTIFIER)}
-    WHERE TRUE
-    QUALIFY ROW_NUMBER() OVER (
-      PARTITION BY c.entity_type, c.identifier_type, c.identifier_value, m.entity_id, c.valid_from
-      ORDER BY c._ingested_at DESC, c.valid_to NULLS LAST
-    ) = 1
-  ),
+  holders AS ${evidence.rows({ rows: sql`unlinked IS NULL AND ${isIn("edge_key", sql`carried`)}` })},
+  declared AS ${firstPer(subquery(declarations(evidence)), {
+    per: sql`${identifier}, entity_id, valid_from`,
+    order: sql`_ingested_at DESC, valid_to`,
+  })},
   assignments AS (
     SELECT * FROM declared WHERE valid_to > valid_from
   ),
@@ -101,27 +100,3 @@ export const validityWindows = (temporals: Sql, rows: Filtered, mapping: Filtere
     FROM openings
   ) AS tenures
   GROUP BY ${identifier}, entity_id, tenure`;
-
-export const holdersAt = (windows: Sql, type: string, value: string, moment: Sql): Statement => ({
-  name: "find holder",
-  sql: sql`
-    SELECT entity_type, entity_id
-    FROM ${windows} AS w
-    WHERE ${isIdentifier(type, value)}
-      AND valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)
-    ORDER BY CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type, entity_id`,
-});
-
-/** The windows of one value as they were known after a run, whose mapping is given. */
-export function windowsAfterRun(value: string, mapping: Sql, runId: number): Sql {
-  const rows = sql`(SELECT * FROM ${tableOf(ROWS)} WHERE run_id <= ${integer(runId)})`;
-  const temporals = touchedTemporals(
-    sql`(SELECT * FROM ${tableOf(ROWS)} WHERE identifier_value = ${text(value)})`,
-    undefined,
-  );
-  return validityWindows(
-    subquery(temporals),
-    rowsOf(rows, Object.keys(ROWS.columns)),
-    rowsOf(mapping, [...IDENTIFIER, "entity_id"]),
-  );
-}

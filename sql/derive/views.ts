@@ -1,12 +1,27 @@
-import { ownName, type Sql, sql, text, unionAll, words } from "../fragment.js";
+import {
+  columnName,
+  listLines,
+  ownName,
+  type Sql,
+  sameColumns,
+  sql,
+  text,
+  unionAll,
+  type View,
+  word,
+  words,
+} from "../fragment.js";
+import { jsonObject, textOfValue } from "../functions.js";
+import { distinctOf } from "../relations.js";
+import { type FactLayout, isVisible, storeOf, viewName } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
+import { STORED } from "../store/overlay.js";
+import { isLasting, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
-import { IDENTIFIER, MAPPING, ROWS } from "../store/tables.js";
+import { IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
+import { profileViews } from "./profiles.js";
 
-export interface View {
-  readonly name: string;
-  readonly select: Sql;
-}
+const rows = storedRows(STORED);
 
 const entityIdentifiers: View = {
   name: "nexus_entity_identifiers",
@@ -14,7 +29,7 @@ const entityIdentifiers: View = {
     SELECT
       source, event_id, edge_id, ${words(IDENTIFIER)}, role,
       COALESCE(occurred_at, _ingested_at) AS occurred_at, _ingested_at
-    FROM ${tableOf(ROWS)}`,
+    FROM ${rows} AS r`,
 };
 
 /** A link is shown as a star around its smallest identifier, so n identifiers make n - 1 rows. */
@@ -22,7 +37,7 @@ const edges: View = {
   name: "nexus_entity_identifiers_edges",
   select: sql`
     WITH members AS (
-      SELECT DISTINCT source, edge_id, ${words(IDENTIFIER)} FROM ${tableOf(ROWS)} WHERE unlinked IS NULL
+      SELECT DISTINCT source, edge_id, ${words(IDENTIFIER)} FROM ${rows} AS r WHERE unlinked IS NULL
     ),
     ranked AS (
       SELECT
@@ -39,28 +54,73 @@ const edges: View = {
     WHERE a.place = 1 AND b.place > 1`,
 };
 
-const watermarks: View = {
-  name: "nexus_watermarks",
+const isRefused = sql`unlinked IN ('quarantined', 'split')`;
+
+/** Every row of each link in which some identifier was not allowed to take part. */
+const refusedLinks: View = {
+  name: "nexus_refused_links",
   select: sql`
-    SELECT source, watermark, kind
-    FROM (
-      ${latestReads}
-    ) AS latest`,
+    SELECT r.source, r.event_id, r.edge_id, r.entity_type, r.identifier_type, r.identifier_value, r.unlinked AS refused_as, r.run_id
+    FROM ${storedRows(STORED, { rows: isLasting })} AS r
+    JOIN ${distinctOf(storedRows(STORED, { rows: isRefused }), LINK)} AS refused ON ${sameColumns("refused", "r", LINK)}`,
 };
 
-export const FIXED_VIEWS: readonly View[] = [entityIdentifiers, edges, watermarks];
-
-/** Rejected rows stay where they were set aside, so each shows here once. */
-export const rejectedRowsView = (selects: readonly Sql[]): View => ({
-  name: "nexus_rejected_rows",
-  select: unionAll(selects),
-});
+const watermarks: View = {
+  name: "nexus_watermarks",
+  select: sql`SELECT source, watermark, kind FROM ${latestReads} AS latest`,
+};
 
 /** `slug` is the entity type in a form that is safe in a name. */
-export const entityTypeView = (entityType: string, slug: string): View => ({
+const entityTypeView = (entityType: string, slug: string): View => ({
   name: `nexus_resolved_${slug}_identifiers`,
   select: sql`
     SELECT entity_id AS ${ownName(`${slug}_id`)}, identifier_type, identifier_value
     FROM ${tableOf(MAPPING)}
     WHERE entity_type = ${text(entityType)}`,
 });
+
+function factView(layout: FactLayout): View {
+  const taken = new Set(layout.columns.map(({ name }) => name.toLowerCase()));
+  const aside = (name: string): string => (taken.has(name) ? aside(`source_${name}`) : name);
+  const own = layout.columns.map((column) => {
+    const name = column.name.toLowerCase();
+    const clashes = ["entity_id", "matched_by"].includes(name);
+    return sql`${word(column.physical)} AS ${clashes ? ownName(aside(name)) : columnName(column)}`;
+  });
+  return {
+    name: viewName(layout.slug),
+    select: sql`
+      SELECT
+        ${listLines([...own, sql`entity_id`, sql`matched_by`])}
+      FROM ${tableOf(storeOf(layout).table)}
+      WHERE ${isVisible}`,
+  };
+}
+
+const rejectedFacts = (layout: FactLayout): Sql => sql`
+  SELECT
+    ${text(layout.name)} AS source, rejection AS reason, run_id,
+    ${jsonObject(layout.columns.map(({ name, physical, kind }) => [name, textOfValue(word(physical), kind)]))} AS payload,
+    stamp AS _ingested_at
+  FROM ${tableOf(storeOf(layout).table)}
+  WHERE rejection IS NOT NULL`;
+
+const rejectedRecords = sql`
+  SELECT source, name AS reason, run_id, content AS payload, stamp AS _ingested_at FROM ${tableOf(RECORDS)} WHERE kind = 'rejected'`;
+
+/** `entityTypes` and `traits` give each one's name in a view. */
+export const publicViews = (
+  entityTypes: ReadonlyMap<string, string>,
+  traits: ReadonlyMap<string, string>,
+  facts: readonly FactLayout[],
+): View[] => [
+  entityIdentifiers,
+  edges,
+  watermarks,
+  refusedLinks,
+  ...[...entityTypes].map(([type, slug]) => entityTypeView(type, slug)),
+  ...facts.map(factView),
+  ...profileViews(traits),
+  // Rejected rows stay where they were set aside, so each shows here once.
+  { name: "nexus_rejected_rows", select: unionAll([rejectedRecords, ...facts.map(rejectedFacts)]) },
+];

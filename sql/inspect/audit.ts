@@ -1,5 +1,8 @@
 import { integer, list, nullOf, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
+import { firstPer, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
+import { STORED } from "../store/overlay.js";
+import { rowsOnEdges } from "../store/rows.js";
 import { IDENTIFIER, LINK, MAPPING, ROWS } from "../store/tables.js";
 
 // `nodes` and `members` are those of a resolution from scratch.
@@ -104,38 +107,35 @@ export const listWideLinks = (shown: number): Statement => ({
   name: "list wide links",
   sql: sql`
     SELECT
-      ${words(LINK)}, COUNT(DISTINCT identifier_type || ':' || identifier_value) AS held,
+      ${words(LINK)}, COUNT(DISTINCT identifier_id) AS held,
       COUNT(DISTINCT event_id) AS events, MIN(event_id) AS first_event
-    FROM ${tableOf(ROWS)}
-    WHERE unlinked IS NULL
-      AND edge_key IN (SELECT edge_key FROM ${tableOf(ROWS)} GROUP BY edge_key HAVING COUNT(*) > ${integer(NARROW)})
+    FROM ${rowsOnEdges(STORED, sql`(SELECT edge_key FROM ${tableOf(ROWS)} GROUP BY edge_key HAVING COUNT(*) > ${integer(NARROW)})`)} AS r
+    WHERE COALESCE(unlinked, 'filtered') = 'filtered'
     GROUP BY ${words(LINK)}
-    HAVING COUNT(DISTINCT identifier_type || ':' || identifier_value) > ${integer(NARROW)}
+    HAVING COUNT(DISTINCT identifier_id) > ${integer(NARROW)}
     ORDER BY held DESC, ${words(LINK)}
     LIMIT ${integer(shown)}`,
 });
 
-// A sample is a tree for each entity: (entity_id, identifier_id, parent_no, depth).
+// A sample is a tree for each entity: (entity_id, identifier_id, parent_id, depth).
 
-const byDegree = sql`d.at_least DESC, d.links DESC, d.identifier_type, d.identifier_value`;
+const byDegree = sql`at_least DESC, links DESC, identifier_type, identifier_value`;
 
 export const sampleCentres = (degree: Sql, entityIds: readonly string[]): Sql => sql`
-  SELECT d.entity_id, d.identifier_id, ${nullOf("integer")} AS parent_no, 0 AS depth
-  FROM ${degree} AS d
-  WHERE d.entity_id IN (${list(entityIds.map(text))})
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY d.entity_id ORDER BY ${byDegree}) = 1`;
+  SELECT entity_id, identifier_id, ${nullOf("integer")} AS parent_id, 0 AS depth
+  FROM ${firstPer(where(degree, sql`entity_id IN (${list(entityIds.map(text))})`), { per: sql`entity_id`, order: byDegree })} AS d`;
 
 /** Adds up to `most` neighbours of the outermost ring, shared out among its members. Each link is entered once. */
 export const growSample = (sample: Sql, degree: Sql, members: Sql, depth: number, most: number): Sql => sql`
   WITH entered AS (
-    SELECT s.entity_id, m.link_no, MIN(s.identifier_id) AS parent_no
+    SELECT s.entity_id, m.link_no, MIN(s.identifier_id) AS parent_id
     FROM ${sample} AS s
     JOIN ${members} AS m ON m.identifier_id = s.identifier_id
     WHERE s.depth = ${integer(depth - 1)}
     GROUP BY s.entity_id, m.link_no
   ),
   reached AS (
-    SELECT e.entity_id, m.identifier_id, MIN(e.parent_no) AS parent_no
+    SELECT e.entity_id, m.identifier_id, MIN(e.parent_id) AS parent_id
     FROM entered AS e
     JOIN ${members} AS m ON m.link_no = e.link_no
     LEFT JOIN ${sample} AS s ON s.identifier_id = m.identifier_id
@@ -143,21 +143,19 @@ export const growSample = (sample: Sql, degree: Sql, members: Sql, depth: number
     GROUP BY e.entity_id, m.identifier_id
   ),
   ranked AS (
-    SELECT d.*, r.parent_no, ROW_NUMBER() OVER (PARTITION BY r.parent_no ORDER BY ${byDegree}) AS turn
+    SELECT d.*, r.parent_id, ROW_NUMBER() OVER (PARTITION BY r.parent_id ORDER BY ${byDegree}) AS turn
     FROM reached AS r
     JOIN ${degree} AS d ON d.identifier_id = r.identifier_id AND d.entity_id = r.entity_id
   )
-  SELECT entity_id, identifier_id, parent_no, depth FROM ${sample}
+  SELECT entity_id, identifier_id, parent_id, depth FROM ${sample}
   UNION ALL
-  SELECT d.entity_id, d.identifier_id, d.parent_no, ${integer(depth)}
-  FROM ranked AS d
-  WHERE TRUE
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY d.entity_id ORDER BY d.turn, ${byDegree}) <= ${integer(most)}`;
+  SELECT d.entity_id, d.identifier_id, d.parent_id, ${integer(depth)}
+  FROM ${firstPer(sql`ranked`, { per: sql`entity_id`, order: sql`turn, ${byDegree}`, most })} AS d`;
 
 export const readSample = (sample: Sql, degree: Sql): Statement => ({
   name: "read sample",
   sql: sql`
-    SELECT s.entity_id, s.identifier_id, s.parent_no, d.identifier_type, d.identifier_value, d.at_least
+    SELECT s.entity_id, s.identifier_id, s.parent_id, d.identifier_type, d.identifier_value, d.at_least
     FROM ${sample} AS s
     JOIN ${degree} AS d ON d.identifier_id = s.identifier_id
     ORDER BY s.depth, d.identifier_type, d.identifier_value`,

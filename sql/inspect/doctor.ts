@@ -1,13 +1,16 @@
 import { FORGOTTEN_KEY } from "../clean/erasure.js";
 import { keysOffered } from "../derive/missing.js";
-import { integer, type Sql, type Statement, sameColumns, sql, text, timestamp, unionAll, words } from "../fragment.js";
+import { type Sql, type Statement, sameColumns, sql, subquery, text, timestamp, unionAll, words } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 import { isFresh } from "../read/batch.js";
-import { type StampRange, within } from "../read/window.js";
-import { type Stamp } from "../stamp.js";
+import { firstPer } from "../relations.js";
+import type { Stamp, StampRange } from "../stamp.js";
 import { isVisible } from "../store/facts.js";
+import { within } from "../store/history.js";
 import { tableOf } from "../store/literals.js";
-import { IDENTIFIER, READS, ROWS } from "../store/tables.js";
+import { STORED } from "../store/overlay.js";
+import { storedRows } from "../store/rows.js";
+import { READS } from "../store/tables.js";
 import { isServed } from "../store/versions.js";
 
 // Each statement gives a few example rows per class of fault, with the class's count and stamp range beside each.
@@ -15,9 +18,8 @@ import { isServed } from "../store/versions.js";
 const EXAMPLES = 3;
 
 /** `rows` has `fault`, `example`, `stamp`, and a `weight` that says how often each counts. */
-export const sampleFaults = (rows: readonly Sql[]): Statement => ({
-  name: "classify rows",
-  sql: sql`
+export function sampleFaults(rows: readonly Sql[]): Statement {
+  const classes = sql`
     SELECT
       fault, example,
       SUM(row_count) OVER (PARTITION BY fault) AS fault_rows,
@@ -25,15 +27,13 @@ export const sampleFaults = (rows: readonly Sql[]): Statement => ({
       ${epochMicros(sql`MAX(highest_stamp) OVER (PARTITION BY fault)`)} AS highest
     FROM (
       SELECT fault, example, SUM(weight) AS row_count, MIN(stamp) AS lowest_stamp, MAX(stamp) AS highest_stamp
-      FROM (
-        ${unionAll(rows)}
-      ) AS classified
+      FROM ${subquery(unionAll(rows))} AS classified
       WHERE fault IS NOT NULL AND weight > 0
       GROUP BY fault, example
-    ) AS examples
-    WHERE TRUE
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY fault ORDER BY example) <= ${integer(EXAMPLES)}`,
-});
+    ) AS examples`;
+  const first = firstPer(subquery(classes), { per: sql`fault`, order: sql`example`, most: EXAMPLES });
+  return { name: "classify rows", sql: sql`SELECT * FROM ${first} AS samples` };
+}
 
 /** Which rows the next run would select. */
 export interface NextWindow {
@@ -85,10 +85,10 @@ export function recordFaults(versions: Sql, batch: Sql | undefined, next: NextWi
 
 /** Stored rows of the range that the source no longer gives. */
 export function vanishedRows(source: string, batch: Sql, range: StampRange): Sql {
-  const same = ["edge_key", "edge_id", ...IDENTIFIER];
+  const same = ["edge_key", "edge_id", "identifier_id"];
   return sql`
     SELECT 'missing' AS fault, s.event_id AS example, s._ingested_at AS stamp, 1 AS weight
-    FROM (SELECT * FROM ${tableOf(ROWS)} WHERE source = ${text(source)} AND ${within(sql`_ingested_at`, range)}) AS s
+    FROM ${storedRows(STORED, { rows: sql`source = ${text(source)} AND ${within(sql`_ingested_at`, range)}` })} AS s
     LEFT JOIN (SELECT DISTINCT ${words(same)} FROM ${batch} WHERE times_offered > 0) AS b ON ${sameColumns("b", "s", same)}
     WHERE b.edge_id IS NULL`;
 }
@@ -111,7 +111,7 @@ export function factFaults(versions: Sql, range: StampRange, next: NextWindow): 
     ),
     // The source still has the key, but only in rows that lose to one it has since dropped or overwritten.
     rows(
-      text("withdrawn"),
+      text("overwritten"),
       sql`times_offered = 0 AND ${isServed} AND ${within(sql`stamp`, range)} AND record_key IN (${keysOffered(versions)})`,
     ),
     rows(text("settled_conflict"), sql`times_offered > 0 AND NOT is_latest AND rejection = 'revision_conflict'`),

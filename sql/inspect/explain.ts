@@ -1,9 +1,13 @@
 import { mappedRows } from "../derive/profiles.js";
-import { allOf, anyOf, cast, type Sql, type Statement, sql, text } from "../fragment.js";
+import { allOf, anyOf, cast, type Sql, type Statement, sql, subquery, text } from "../fragment.js";
 import { epochMicros } from "../functions.js";
-import { isEvent, isIdentifier } from "../store/decisions.js";
+import { firstPer } from "../relations.js";
+import { autofilterHubs, unfiltered } from "../resolve/admit.js";
+import { withNames } from "../resolve/hubs.js";
 import { tableOf } from "../store/literals.js";
-import { DECISIONS, ROWS } from "../store/tables.js";
+import { STORED } from "../store/overlay.js";
+import { isEvent, isIdentifier, storedRows } from "../store/rows.js";
+import { DECISIONS, ROWS, SPELLINGS } from "../store/tables.js";
 
 // A graph has one stored row for each link and node that touch. Links are numbered below zero and nodes above, so a
 // link of any width is a star. The numbers follow the text, so every warehouse breaks a tie alike.
@@ -15,24 +19,19 @@ interface Named {
 
 const isNamed = ({ type, value }: Named): Sql => isIdentifier(type, value);
 
-const graph = (rows: Sql, node: Sql, isStart: Sql, isEnd: Sql): Sql => sql`
-  SELECT
-    -DENSE_RANK() OVER (ORDER BY source, edge_id) AS low, DENSE_RANK() OVER (ORDER BY ${node}) AS high,
-    CASE WHEN ${isStart} THEN 0 WHEN ${isEnd} THEN 1 END AS side,
-    source, edge_id, event_id, identifier_type, identifier_value, occurred_at, unlinked
-  FROM (
-    SELECT *
-    FROM (
-      ${rows}
-    ) AS stored_rows
-    WHERE TRUE
-    QUALIFY ROW_NUMBER() OVER (
-      PARTITION BY source, edge_id, ${node}
-      ORDER BY COALESCE(unlinked, ''), identifier_type, identifier_value, event_id, occurred_at NULLS LAST
-    ) = 1
-  ) AS touching
-  WHERE TRUE
-  QUALIFY COUNT(*) OVER (PARTITION BY source, edge_id) > 1`;
+function graph(rows: Sql, node: Sql, isStart: Sql, isEnd: Sql): Sql {
+  const touching = firstPer(subquery(rows), {
+    per: sql`source, edge_id, ${node}`,
+    order: sql`COALESCE(unlinked, ''), identifier_type, identifier_value, event_id, occurred_at NULLS LAST`,
+  });
+  return sql`
+    SELECT
+      -DENSE_RANK() OVER (ORDER BY source, edge_id) AS low, DENSE_RANK() OVER (ORDER BY ${node}) AS high,
+      CASE WHEN ${isStart} THEN 0 WHEN ${isEnd} THEN 1 END AS side,
+      source, edge_id, event_id, identifier_type, identifier_value, occurred_at, unlinked
+    FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY source, edge_id) AS nodes FROM ${touching} AS t) AS sized
+    WHERE nodes > 1`;
+}
 
 /** The identifiers of one entity. Those that an autofilter dropped are entities of their own, so they are left out. */
 export const graphWithin = (entityId: string, from: Named, to: Named): Sql =>
@@ -43,7 +42,7 @@ export const graphWithin = (entityId: string, from: Named, to: Named): Sql =>
     isNamed(to),
   );
 
-/** Entities, and the links that would join them had they not been refused. An autofilter marks no rows. */
+/** Entities, and the links that would join them had they not been refused. In format 1 an autofilter marked no rows. */
 export function graphBetween(entityType: string, fromId: string, toId: string, autofiltered: boolean): Sql {
   const refused = sql`r.edge_key IN (SELECT edge_key FROM ${tableOf(ROWS)} WHERE unlinked <> 'temporal')`;
   return graph(
@@ -84,5 +83,9 @@ export const findDecisions = (
     ORDER BY run_id, kind`,
 });
 
-export const nodesNamed = (nodes: Sql, entityType: string, names: readonly Named[]): Sql =>
-  sql`(SELECT * FROM ${nodes} WHERE entity_type = ${text(entityType)} AND ${anyOf(names.map(isNamed))})`;
+/** Those of `names` that an autofilter drops. */
+export const filteredAmong = (entityType: string, names: readonly Named[], most: number): Sql =>
+  withNames(
+    subquery(autofilterHubs(unfiltered(storedRows(STORED)), most)),
+    STORED.read(SPELLINGS, sql`entity_type = ${text(entityType)} AND ${anyOf(names.map(isNamed))}`),
+  );

@@ -1,19 +1,12 @@
-import { normalize, type SettingsByType } from "../clean/v1.js";
+import { validityWindows } from "../derive/validity.js";
 import { integer, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
-import { isIdentifier } from "../store/decisions.js";
+import { distinctOf, firstPer, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
-import { IDENTIFIER, LOG } from "../store/tables.js";
+import { STORED } from "../store/overlay.js";
+import { isIdentifier, storedRows } from "../store/rows.js";
+import { IDENTIFIER, LOG, SPELLINGS } from "../store/tables.js";
 
 // `mapping` is the mapping table, or the log replayed to an earlier run.
-
-export const normalizeArgument = (type: string, value: string, types: SettingsByType): Statement => ({
-  name: "normalise identifier",
-  sql: sql`
-    SELECT identifier_value, identifier_value_problem AS problem
-    FROM (
-      ${normalize(sql`SELECT ${text(value)} AS raw_value`, types, [{ type, raw: sql`raw_value`, as: "identifier_value" }])}
-    ) AS argument`,
-});
 
 /** One identifier can belong to an entity of each entity type. */
 export const findHolders = (mapping: Sql, type: string, value: string): Statement => ({
@@ -38,12 +31,12 @@ export const listMembers = (mapping: Sql, entityId: string): Statement => ({
 export const findSuccessor = (mapping: Sql, entityId: string, runId: number): Statement => ({
   name: "follow retired id",
   sql: sql`
-    WITH former AS (
-      SELECT ${words(IDENTIFIER)}
+    WITH mentions AS (
+      SELECT ${words(IDENTIFIER)}, run_id
       FROM ${tableOf(LOG)}
       WHERE run_id <= ${integer(runId)} AND (entity_id = ${text(entityId)} OR previous_entity_id = ${text(entityId)})
-      QUALIFY RANK() OVER (ORDER BY run_id DESC) = 1
-    )
+    ),
+    former AS ${firstPer(sql`mentions`, { order: sql`run_id DESC`, ties: true })}
     SELECT m.entity_id, COUNT(*) AS held
     FROM former AS f
     JOIN ${mapping} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
@@ -51,3 +44,20 @@ export const findSuccessor = (mapping: Sql, entityId: string, runId: number): St
     ORDER BY held DESC, m.entity_id
     LIMIT 1`,
 });
+
+export const holdersAt = (windows: Sql, type: string, value: string, moment: Sql): Statement => ({
+  name: "find holder",
+  sql: sql`
+    SELECT entity_type, entity_id
+    FROM ${windows} AS w
+    WHERE ${isIdentifier(type, value)}
+      AND valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)
+    ORDER BY CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type, entity_id`,
+});
+
+/** The windows of one value as they were known after a run, whose mapping is given. */
+export const windowsAfterRun = (value: string, mapping: Sql, runId: number): Sql =>
+  validityWindows(distinctOf(STORED.read(SPELLINGS, sql`identifier_value = ${text(value)}`), IDENTIFIER), {
+    rows: (filters) => where(storedRows(STORED, filters), sql`run_id <= ${integer(runId)}`),
+    mapping: (filter) => where(mapping, filter),
+  });

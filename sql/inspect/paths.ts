@@ -1,5 +1,6 @@
 import { cast, integer, lines, type Sql, type Statement, sql, text, unionAll } from "../fragment.js";
 import { md5, recursiveTable } from "../functions.js";
+import { firstPer } from "../relations.js";
 
 // A shortest path between two nodes of a graph of integers.
 // `edges` selects (low, high, span), each pair once. `ends` selects (side, node) for the sides 0 and 1.
@@ -67,9 +68,7 @@ export const shorten = (edges: Sql, ends: Sql, round: number): Sql => sql`
   SELECT
     low, high, ${cast(sql`span`, "integer")} AS span, depth = 1 AS is_first,
     LEAST(tail, head) AS part_low, GREATEST(tail, head) AS part_high
-  FROM parts
-  WHERE TRUE
-  QUALIFY RANK() OVER (PARTITION BY low, high ORDER BY parts.span, first_hop) = 1`;
+  FROM ${firstPer(sql`parts`, { per: sql`low, high`, order: sql`span, first_hop`, ties: true })} AS shortest`;
 
 export const edgesAfter = (round: Sql): Sql => sql`SELECT low, high, span FROM ${round} WHERE is_first`;
 

@@ -1,9 +1,9 @@
-import { attribution, events, relationships, type Scope, traits } from "../derive/profiles.js";
+import { attribution, type EntityFilter, events, relationships, traits } from "../derive/profiles.js";
 import { integer, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 
 const only =
-  (entityId: string): Scope =>
+  (entityId: string): EntityFilter =>
   (column) =>
     sql`${column} = ${text(entityId)}`;
 

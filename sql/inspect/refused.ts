@@ -1,8 +1,13 @@
 import { isBlocked, type TypeSettings } from "../clean/v1.js";
 import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
 import { countWhere } from "../functions.js";
+import { firstPer } from "../relations.js";
+import { isType } from "../resolve/hubs.js";
+import { isKind } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
-import { DECISIONS, IDENTIFIER, LINK, MAPPING, ROWS, RUNS, STATE } from "../store/tables.js";
+import { STORED } from "../store/overlay.js";
+import { storedRows } from "../store/rows.js";
+import { DECISIONS, IDENTIFIER, MAPPING, RUNS, STATE } from "../store/tables.js";
 
 export interface BlockedPattern {
   readonly type: string;
@@ -17,25 +22,25 @@ export function findAbsorbed(patterns: readonly BlockedPattern[], sizes: Sql, sh
     return sql`LOWER(identifier_type) = ${text(type)} AND ${isBlocked(slot, { ...settings, blocked: [pattern] })}`;
   });
   const types = [...new Set(patterns.map(({ type }) => type))];
+  const order = sql`held DESC, identifier_value, entity_id`;
   return {
     name: "find blocked values in the mapping",
     sql: sql`
-      SELECT
-        m.pattern_no, m.identifier_type, m.identifier_value, m.entity_id, s.held,
-        COUNT(*) OVER (PARTITION BY m.pattern_no) AS absorbed
-      FROM (
-        SELECT
-          identifier_type, identifier_value, entity_id,
-          CASE
-            ${lines(tests.map((test, index) => sql`WHEN ${test} THEN ${integer(index)}`))}
-          END AS pattern_no
-        FROM ${tableOf(MAPPING)}
-        WHERE ${anyOf(types.map((type) => sql`LOWER(identifier_type) = ${text(type)}`))}
-      ) AS m
-      JOIN ${sizes} AS s ON s.entity_id = m.entity_id
-      WHERE m.pattern_no IS NOT NULL
-      QUALIFY ROW_NUMBER() OVER (PARTITION BY m.pattern_no ORDER BY s.held DESC, m.identifier_value, m.entity_id) <= ${integer(shown)}
-      ORDER BY s.held DESC, m.identifier_value, m.entity_id`,
+      WITH blocked AS (
+        SELECT m.*, s.held, COUNT(*) OVER (PARTITION BY m.pattern_no) AS absorbed
+        FROM (
+          SELECT
+            identifier_type, identifier_value, entity_id,
+            CASE
+              ${lines(tests.map((test, index) => sql`WHEN ${test} THEN ${integer(index)}`))}
+            END AS pattern_no
+          FROM ${tableOf(MAPPING)}
+          WHERE ${anyOf(types.map(isType))}
+        ) AS m
+        JOIN ${sizes} AS s ON s.entity_id = m.entity_id
+        WHERE m.pattern_no IS NOT NULL
+      )
+      SELECT * FROM ${firstPer(sql`blocked`, { per: sql`pattern_no`, order, most: shown })} AS examples ORDER BY ${order}`,
   };
 }
 
@@ -63,9 +68,7 @@ export const listRefusals = (degree: Sql, shown: number, examples: number): Stat
       FROM ${tableOf(DECISIONS)}
       WHERE kind IN ('quarantine', 'split', 'split_event')
     ),
-    refused AS (
-      SELECT ${words([...new Set([...LINK, ...IDENTIFIER])])}, event_id FROM ${tableOf(ROWS)} WHERE unlinked <> 'temporal'
-    ),
+    refused AS ${storedRows(STORED, { rows: sql`unlinked IN ('quarantined', 'split')` })},
     refused_links AS (
       SELECT decision_no, source, MIN(event_id) AS event_id, edge_id, COUNT(*) OVER (PARTITION BY decision_no) AS links
       FROM (
@@ -81,21 +84,26 @@ export const listRefusals = (degree: Sql, shown: number, examples: number): Stat
       ) AS matched
       GROUP BY decision_no, source, edge_id
     ),
-    examples AS (
-      SELECT *
-      FROM refused_links
-      WHERE TRUE
-      QUALIFY ROW_NUMBER() OVER (PARTITION BY decision_no ORDER BY source, event_id, edge_id) <= ${integer(examples)}
+    examples AS ${firstPer(sql`refused_links`, { per: sql`decision_no`, order: sql`source, event_id, edge_id`, most: examples })},
+    listed AS (
+      SELECT
+        d.decision_no, d.kind, d.identifier_type, d.identifier_value, d.source, d.event_id, d.neighbours, d.run_id,
+        COALESCE(x.links, 0) AS links_refused, x.source AS example_source, x.event_id AS example_event, g.links AS kept_links
+      FROM decided AS d
+      LEFT JOIN examples AS x ON x.decision_no = d.decision_no
+      LEFT JOIN ${degree} AS g ON ${sameColumns("g", "d", IDENTIFIER)}
     )
-    SELECT
-      d.decision_no, d.kind, d.identifier_type, d.identifier_value, d.source, d.event_id, d.neighbours, d.run_id,
-      COALESCE(x.links, 0) AS refused_links, x.source AS example_source, x.event_id AS example_event, g.links AS kept_links
-    FROM decided AS d
-    LEFT JOIN examples AS x ON x.decision_no = d.decision_no
-    LEFT JOIN ${degree} AS g ON ${sameColumns("g", "d", IDENTIFIER)}
-    WHERE TRUE
-    QUALIFY DENSE_RANK() OVER (
-      PARTITION BY d.kind = 'quarantine' ORDER BY COALESCE(x.links, 0) DESC, d.decision_no
-    ) <= ${integer(shown)}
-    ORDER BY COALESCE(x.links, 0) DESC, d.decision_no, x.source, x.event_id`,
+    SELECT *
+    FROM ${firstPer(sql`listed`, { per: isKind("quarantine"), order: sql`links_refused DESC, decision_no`, most: shown, ties: true })} AS worst
+    ORDER BY links_refused DESC, decision_no, example_source, example_event`,
 });
+
+export const listDecisions: Statement = {
+  name: "list decisions",
+  sql: sql`
+    SELECT kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id, COUNT(*) AS total
+    FROM ${tableOf(DECISIONS)}
+    WHERE kind <> 'erased_text'
+    GROUP BY kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id
+    ORDER BY run_id, kind, identifier_type, identifier_value, event_id`,
+};

@@ -1,9 +1,26 @@
-import { cast, integer, type Sql, type Statement, sameColumns, sql, text, unionAll, words } from "../fragment.js";
+import { type Erasure, isForgotten } from "../clean/erasure.js";
+import {
+  anyOf,
+  cast,
+  integer,
+  type Sql,
+  type Statement,
+  sameColumns,
+  sql,
+  text,
+  unionAll,
+  words,
+} from "../fragment.js";
 import { key } from "../functions.js";
-import { identifierKey } from "../resolve/nodes.js";
+import { isIn } from "../relations.js";
+import { withDecisions } from "../resolve/admit.js";
+import { isType, MEMBER } from "../resolve/hubs.js";
+import { decided } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
-import { IDENTIFIER, LOG, MAPPING, RUNS } from "../store/tables.js";
+import { Tables } from "../store/overlay.js";
+import { allStored, identifierKey, rowsCarrying } from "../store/rows.js";
+import { IDENTIFIER, LOG, MAPPING, RUNS, SPELLINGS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);
 const log = tableOf(LOG);
@@ -36,6 +53,46 @@ const notIn = (left: Sql, right: Sql, columns: readonly string[]): Sql => sql`
   FROM ${left} AS a
   LEFT JOIN ${right} AS b ON ${sameColumns("b", "a", columns)}
   WHERE b.entity_type IS NULL`;
+
+/**
+ * The stored rows, with `unlinked` worked out again from the decisions, and the stored one as `flag`. A quarantine
+ * unlinks its identifier's rows from its own run on. It can also unlink another row of the same edge, depending on
+ * the order of arrival, which only the flag records; forgetting the quarantined identifier leaves that flag standing.
+ */
+export function judgedRows(tables: Tables, temporalTypes: readonly string[]): Sql {
+  const judged = withDecisions(allStored(tables), tables);
+  const isBesideHub = anyOf([
+    isIn("edge_key", rowsCarrying(tables, decided(tables, "quarantine"))),
+    sql`run_id < (SELECT MAX(run_id) FROM ${tableOf(RUNS)} WHERE kind = 'forget')`,
+  ]);
+  return sql`
+    (
+      SELECT
+        ${words([...MEMBER, "event_id", "spelling_id"])}, NULLIF(unlinked, 'filtered') AS flag,
+        CASE
+          WHEN ${anyOf(temporalTypes.map(isType))} THEN 'temporal'
+          WHEN is_split THEN 'split'
+          WHEN quarantined_in <= run_id OR (unlinked = 'quarantined' AND ${isBesideHub}) THEN 'quarantined'
+        END AS unlinked
+      FROM ${judged} AS judged
+    )`;
+}
+
+export const decisionChecks = (judged: Sql, erasure: Erasure | undefined): Check[] => [
+  {
+    code: "lapsed_decision",
+    fault: "Stored rows that link against a decision, or are kept from linking by none",
+    offenders: sql`SELECT source || ':' || event_id AS example FROM ${judged} AS r WHERE COALESCE(flag, '') <> COALESCE(unlinked, '')`,
+  },
+  {
+    code: "forgotten_identifier",
+    fault: "Stored identifiers that were forgotten",
+    offenders: sql`
+      SELECT 'one of type ' || identifier_type AS example
+      FROM ${tableOf(SPELLINGS)}
+      WHERE ${erasure ? isForgotten(erasure) : sql`FALSE`}`,
+  },
+];
 
 /** `labelled` is a from-scratch resolution of the stored rows. */
 export function mappingChecks(labelled: Sql): Check[] {
@@ -80,7 +137,7 @@ export function mappingChecks(labelled: Sql): Check[] {
 /** `replayed` is the log replayed to the last run. Runs before `sinceRunId` lost their log, as the user acknowledged. */
 export function logChecks(replayed: Sql, sinceRunId: number): Check[] {
   const since = sql`run_id >= ${integer(sinceRunId)}`;
-  const decision = [...IDENTIFIER, "entity_id"];
+  const placed = [...IDENTIFIER, "entity_id"];
   return [
     {
       code: "log_incomplete",
@@ -106,12 +163,12 @@ export function logChecks(replayed: Sql, sinceRunId: number): Check[] {
     {
       code: "mapping_not_in_log",
       fault: "Mapping rows that are not what the log replays to",
-      offenders: notIn(mapping, replayed, decision),
+      offenders: notIn(mapping, replayed, placed),
     },
     {
       code: "log_not_in_mapping",
-      fault: "Decisions of the log that are missing from the mapping",
-      offenders: notIn(replayed, mapping, decision),
+      fault: "Rows of the log that are missing from the mapping",
+      offenders: notIn(replayed, mapping, placed),
     },
   ];
 }

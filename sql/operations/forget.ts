@@ -9,7 +9,6 @@ import {
   standIn,
   textColumns,
   textHash,
-  VERSION,
 } from "../clean/erasure.js";
 import {
   anyOf,
@@ -24,15 +23,17 @@ import {
   words,
 } from "../fragment.js";
 import { matches } from "../functions.js";
-import { edgeKey } from "../read/batch.js";
-import { where } from "../relations.js";
-import { decision, ofKind } from "../store/decisions.js";
+import { isIn, where } from "../relations.js";
+import type { TableChange } from "../store/change.js";
+import { decided, decision } from "../store/decisions.js";
 import { type FactLayout, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
-import { DECISIONS, IDENTIFIER, LOG, RECORDS, ROWS, RUNS, VALIDITY } from "../store/tables.js";
-import { oneIdentifier, valueIn } from "./split.js";
+import { STORED } from "../store/overlay.js";
+import { bareRows, edgeKey, oneIdentifier, ROW_COLUMNS, rowsCarrying, rowsOnEdges, storedRows } from "../store/rows.js";
+import { DECISIONS, IDENTIFIER, LOG, RECORDS, RUNS, SPELLINGS, VALIDITY } from "../store/tables.js";
+import { VERSION } from "../store/versions.js";
 
-const rows = tableOf(ROWS);
+const rows = storedRows(STORED);
 
 /** A value such as 123 means other things elsewhere, so it is erased only where it is known to be the identifier. */
 const isDistinctive = sql`(${matches(sql`identifier_value`, ".+@.+")} OR LENGTH(identifier_value) >= 10)`;
@@ -43,7 +44,7 @@ export const sameValue = (type: string, value: string): Sql => sql`
   FROM (
     ${unionAll([
       sql`SELECT * FROM ${oneIdentifier(type, value)} AS given`,
-      ...[rows, tableOf(LOG)].map(
+      ...[tableOf(SPELLINGS), tableOf(LOG)].map(
         (table) =>
           sql`SELECT identifier_type, identifier_value FROM ${table} WHERE identifier_value = ${text(value)} AND ${isDistinctive}`,
       ),
@@ -55,7 +56,7 @@ const judgeMembers = (members: Sql): Sql => sql`
   (
     SELECT m.*, q.kind IS NOT NULL AS is_quarantined
     FROM ${members} AS m
-    LEFT JOIN ${ofKind(tableOf(DECISIONS), "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}
+    LEFT JOIN ${decided(STORED, "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}
   )`;
 
 /** What the entity shares with others, and so keeps: quarantined members, and temporal identifiers that it has held. */
@@ -88,11 +89,17 @@ const holdsText = (cell: Sql, needle: Sql): Sql => sql`REPLACE(LOWER(${cell}), $
 export const isNamedIn = (reason: string): Sql => holdsWord(text(reason), sql`identifier_value`);
 
 /** A hash of each target, and of each stored text that holds one, so that neither comes back in a replay. */
-export function forgetDecisions(targets: Sql, facts: readonly FactLayout[], salt: string, runId: number): Sql {
+export function forgetDecisions(
+  targets: Sql,
+  facts: readonly FactLayout[],
+  salt: string,
+  cleaning: Sql,
+  runId: number,
+): Sql {
   const cells = [
     sql`SELECT identifier_value AS cell, TRUE AS is_own FROM ${targets}`,
     // On the value's own rows, an id such as signup-eve@x.test is no look-alike.
-    ...["event_id", "edge_id"].map((name) => sql`SELECT ${word(name)}, ${isTarget(targets)} FROM ${rows}`),
+    ...["event_id", "edge_id"].map((name) => sql`SELECT ${word(name)}, ${isTarget(targets)} FROM ${rows} AS r`),
     ...RECORD_TEXTS.map((name) => sql`SELECT ${word(name)}, FALSE FROM ${tableOf(RECORDS)}`),
     sql`SELECT reason, FALSE FROM ${tableOf(RUNS)}`,
     ...facts.flatMap((fact) =>
@@ -102,7 +109,7 @@ export function forgetDecisions(targets: Sql, facts: readonly FactLayout[], salt
   return sql`
     SELECT found.*
     FROM (
-      SELECT ${decision("forget", runId, { identifier_type: sql`identifier_type`, salted_hash: identifierHash(salt, sql`identifier_type`, sql`identifier_value`) })}
+      SELECT ${decision("forget", runId, { identifier_type: sql`identifier_type`, cleaning, salted_hash: identifierHash(salt, sql`identifier_type`, sql`identifier_value`) })}
       FROM ${targets}
       UNION ALL
       SELECT DISTINCT ${decision("erased_text", runId, { salted_hash: textHash(salt, sql`cell`) })}
@@ -119,16 +126,21 @@ export function forgetDecisions(targets: Sql, facts: readonly FactLayout[], salt
 export const isTarget = (targets: Sql): Sql =>
   sql`COALESCE(identifier_type || ':' || identifier_value IN (SELECT identifier_type || ':' || identifier_value FROM ${targets}), FALSE)`;
 
-/** An event's other parties are on other edges, and must be seen to remain. */
-export const sharesEvent = (targets: Sql): Sql =>
-  sql`event_id IN (SELECT event_id FROM ${rows} WHERE ${valueIn(targets)})`;
+/** The stored rows of every edge that loses something, as a batch. An event's other parties must be seen to remain. */
+export function forgettingBatch(targets: Sql, erasure: Erasure): Sql {
+  const touched = anyOf([
+    isIn("event_id", rowsCarrying(STORED, targets)),
+    isErased(erasure, sql`event_id`),
+    isErased(erasure, sql`edge_id`),
+  ]);
+  return sql`
+    SELECT r.*, CASE WHEN ${isTarget(targets)} THEN 'forgotten' END AS problem
+    FROM ${rowsOnEdges(STORED, where(bareRows(STORED), touched))} AS r`;
+}
 
-export const holdsErasedId = (erasure: Erasure): Sql =>
-  anyOf([isErased(erasure, sql`event_id`), isErased(erasure, sql`edge_id`)]);
-
-/** What is left of a batch of stored rows, with the columns of the stored rows. */
+/** What is left of that batch. */
 export function remainingRows(batch: Sql, erasure: Erasure): Sql {
-  const others = words(Object.keys(ROWS.columns).filter((name) => !["event_id", "edge_id", "edge_key"].includes(name)));
+  const others = words(ROW_COLUMNS.filter((name) => !["event_id", "edge_id", "edge_key"].includes(name)));
   return sql`
     SELECT kept.*, ${edgeKey} AS edge_key
     FROM (
@@ -141,19 +153,13 @@ export function remainingRows(batch: Sql, erasure: Erasure): Sql {
 export const forgottenRecords = (batch: Sql, erasure: Erasure): Sql =>
   sql`SELECT DISTINCT ${words(VERSION)} FROM ${subquery(judgeRecords(tableOf(RECORDS), batch, erasure))} AS judged WHERE is_forgotten`;
 
-/** The one change that is ever made to the log. `decided` is a scratch table, so no statement reads what it writes. */
-export const blankValues = (targets: Sql, erasure: Erasure): Statement[] => [
+/** The one change that is ever made to the log and the ledger. */
+export const blankValues = (targets: Sql, erasure: Erasure): TableChange[] => [
+  { table: LOG, edit: { column: "identifier_value", to: sql`NULL`, where: isTarget(targets) } },
+  { table: RUNS, edit: { column: "reason", to: sql`NULL`, where: isErased(erasure, sql`reason`) } },
   {
-    name: "blank values in the log",
-    sql: sql`UPDATE ${tableOf(LOG)} SET identifier_value = NULL WHERE ${isTarget(targets)}`,
-  },
-  {
-    name: "blank reasons in the ledger",
-    sql: sql`UPDATE ${tableOf(RUNS)} SET reason = NULL WHERE ${isErased(erasure, sql`reason`)}`,
-  },
-  {
-    name: "disguise split events",
-    sql: sql`UPDATE ${tableOf(DECISIONS)} SET event_id = ${standIn(erasure, sql`event_id`)} WHERE ${isErased(erasure, sql`event_id`)}`,
+    table: DECISIONS,
+    edit: { column: "event_id", to: standIn(erasure, sql`event_id`), where: isErased(erasure, sql`event_id`) },
   },
 ];
 

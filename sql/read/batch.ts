@@ -1,117 +1,139 @@
-import { disguised, type Erasure, isForgotten } from "../clean/erasure.js";
-import { normalize, problemOf, type SettingsByType, type Slot, temporalTypes } from "../clean/v1.js";
+import { disguised, type Erasure } from "../clean/erasure.js";
+import { newSpellings, SPELLING } from "../clean/spellings.js";
 import {
-  anyOf,
   cast,
   integer,
+  list,
   nullOf,
   type Sql,
   type Statement,
+  sameColumns,
   sql,
   subquery,
   text,
   unionAll,
+  word,
   words,
 } from "../fragment.js";
-import { checksum, countWhere, epochMicros, key } from "../functions.js";
-import { type History } from "../store/history.js";
-import { IDENTIFIER, ROWS } from "../store/tables.js";
+import { countWhere, epochMicros } from "../functions.js";
+import { countOf, isIn, where } from "../relations.js";
+import { Tables } from "../store/overlay.js";
+import { edgeKey, ROW_COLUMNS, type Spelled, storedRows } from "../store/rows.js";
+import { LINK } from "../store/tables.js";
 import { EDGELESS } from "./rows.js";
 
-/** Rows that agree on these are one row, however often and whenever they were delivered. */
-const ROW_IDENTITY = ["source", "event_id", "edge_id", ...IDENTIFIER, "role", "occurred_at", "valid_to"];
-const SAME_ROW = words(ROW_IDENTITY);
+// A batch has ROW_COLUMNS, and says of each row:
+// - `problem`: why it is no identifier, if so
+// - `feed` and `times_offered`: which of the run's feeds brought it, and how often
+// - `was_stored`: whether an earlier run absorbed it
+// - `arrives`: whether it asks to link in this run
 
-export const BATCH_COLUMNS = [
-  ...ROW_IDENTITY,
+export const BATCH_COLUMNS = [...ROW_COLUMNS, "problem", "feed", "times_offered", "was_stored", "arrives"];
+
+/** Rows that agree on these are one row, however often, whenever and in whatever spelling they were delivered. */
+const SAME_ROW = [
+  ...LINK,
+  "event_id",
+  "identifier_type",
+  "identifier_id",
+  "role",
+  "occurred_at",
+  "valid_to",
   "edge_key",
   "problem",
-  "_ingested_at",
-  "unlinked",
-  "feed",
-  "times_offered",
-  "was_stored",
 ];
 
-export const edgeKey = key(sql`source || ' ' || edge_id`);
+const batchOf = (rows: Sql, cells: Readonly<Record<string, Sql>>): Sql => sql`
+  SELECT ${list(BATCH_COLUMNS.map((name) => (cells[name] ? sql`${cells[name]} AS ${word(name)}` : word(name))))}
+  FROM ${rows} AS batch_rows`;
 
-const SLOT: Slot = {
-  type: sql`CASE WHEN entity_type IS NOT NULL THEN identifier_type END`,
-  raw: sql`raw_value`,
-  as: "identifier_value",
-};
-
-const disguiseIds = (rows: Sql, erasure: Erasure): Sql => sql`
-  SELECT
-    source, ${disguised(erasure, sql`event_id`)} AS event_id, ${disguised(erasure, sql`edge_id`)} AS edge_id,
-    entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, feed
-  FROM ${subquery(rows)} AS raw_rows`;
-
-/** The offered rows, normalised, with BATCH_COLUMNS. `feed` is the place in `rawRows` that a row came from. */
-export function offerRows(rawRows: readonly Sql[], types: SettingsByType, erasure: Erasure | undefined): Sql {
-  const numbered = rawRows.map(
-    (rows, feed) => sql`SELECT feed_rows.*, ${integer(feed)} AS feed FROM ${subquery(rows)} AS feed_rows`,
+/** The raw rows of several feeds as one table. `feed` is the place in `selects` that a row came from. */
+export function joinFeeds(selects: readonly Sql[], erasure: Erasure | undefined): Sql {
+  const id = (name: Sql): Sql => (erasure ? sql`${disguised(erasure, name)} AS ${name}` : name);
+  const numbered = selects.map(
+    (rows, feed) => sql`
+      SELECT
+        source, ${id(sql`event_id`)}, ${id(sql`edge_id`)}, ${words(SPELLING)}, role, occurred_at, valid_to, stamp,
+        ${integer(feed)} AS feed
+      FROM ${subquery(rows)} AS feed_rows`,
   );
-  const isTemporal = anyOf(temporalTypes(types).map((type) => sql`LOWER(identifier_type) = ${text(type)}`));
-  // Forgetting comes first, so that a value that has since been blocked still takes its traits with it.
-  const problem = erasure
-    ? sql`CASE WHEN ${isForgotten(erasure)} THEN 'forgotten' ELSE ${problemOf(SLOT)} END`
-    : problemOf(SLOT);
-  return sql`
-    SELECT
-      source, event_id, edge_id, ${words(IDENTIFIER)}, role, occurred_at,
-      CASE WHEN ${isTemporal} THEN valid_to END AS valid_to,
-      ${edgeKey} AS edge_key, ${problem} AS problem, stamp AS _ingested_at,
-      CASE WHEN ${isTemporal} THEN 'temporal' END AS unlinked, feed, ${cast(sql`1`, "integer")} AS times_offered, FALSE AS was_stored
-    FROM (
-      ${normalize(erasure ? disguiseIds(unionAll(numbered), erasure) : unionAll(numbered), types, [SLOT])}
-    ) AS judged`;
+  return subquery(unionAll(numbered));
 }
 
-export const eachOnce = (rows: Sql): Sql => sql`
-  SELECT
-    ${SAME_ROW}, edge_key, problem,
-    MIN(_ingested_at) AS _ingested_at,
-    MAX(unlinked) AS unlinked,
-    MIN(feed) AS feed,
-    COUNT(feed) AS times_offered,
-    COUNT(*) > COUNT(feed) AS was_stored
-  FROM (
-    ${rows}
-  ) AS all_rows
-  GROUP BY ${SAME_ROW}, edge_key, problem`;
+export const edgeKeysOf = (rawRows: Sql): Sql => sql`SELECT ${edgeKey} FROM ${rawRows} AS raw_rows`;
 
-export const ROW_HISTORY: History = { table: ROWS, key: "edge_key", stamp: "_ingested_at" };
+/** Raw rows as a batch, with the ids of their spellings in place of the text. */
+export function offerRows(rawRows: Sql, spellings: Sql, runId: number): Sql {
+  const spelled = sql`
+    SELECT r.*, s.spelling_id, s.identifier_id, s.problem, s.is_temporal
+    FROM ${rawRows} AS r
+    JOIN ${spellings} AS s ON ${sameColumns("s", "r", SPELLING)}`;
+  return batchOf(subquery(spelled), {
+    valid_to: sql`CASE WHEN is_temporal THEN valid_to END`,
+    _ingested_at: sql`stamp`,
+    unlinked: sql`CASE WHEN is_temporal THEN 'temporal' END`,
+    edge_key: edgeKey,
+    run_id: integer(runId),
+    times_offered: cast(sql`1`, "integer"),
+    was_stored: sql`FALSE`,
+    arrives: sql`problem IS NULL`,
+  });
+}
 
-export const offeredEdges = (offered: Sql): Sql => sql`SELECT edge_key FROM ${subquery(offered)} AS offered`;
+export const storedAsBatch = (rows: Sql, arrives = sql`FALSE`): Sql =>
+  batchOf(rows, {
+    problem: nullOf("text"),
+    feed: nullOf("integer"),
+    times_offered: sql`0`,
+    was_stored: sql`TRUE`,
+    arrives,
+  });
+
+/** Folds the copies of each row into one. Where one of them is stored, that is the one. */
+export function eachOnce(rows: Sql): Sql {
+  const preferStored = (name: string): Sql =>
+    sql`COALESCE(MIN(CASE WHEN was_stored THEN ${word(name)} END), MIN(${word(name)})) AS first_${word(name)}`;
+  const folded = sql`
+    SELECT
+      ${words(SAME_ROW)}, ${list(["spelling_id", "_ingested_at"].map(preferStored))},
+      MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
+      COUNT(feed) AS offers, COUNT(*) AS copies
+    FROM ${rows} AS all_rows
+    GROUP BY ${words(SAME_ROW)}`;
+  return batchOf(subquery(folded), {
+    spelling_id: sql`first_spelling_id`,
+    _ingested_at: sql`first__ingested_at`,
+    run_id: sql`first_run_id`,
+    unlinked: sql`any_unlinked`,
+    feed: sql`first_feed`,
+    times_offered: sql`offers`,
+    was_stored: sql`copies > offers`,
+    arrives: sql`problem IS NULL AND copies = offers`,
+  });
+}
 
 /**
  * The offered rows and the stored rows of the same edges, each once. That both tells what was absorbed before and
- * completes links that arrive over several runs.
+ * completes links that arrive over several runs. `near` narrows the stored rows.
  */
-export const withStoredRows = (offered: Sql, stored: Sql): Sql => sql`
-  WITH offered AS (
-    ${offered}
-  )
-  ${eachOnce(sql`
-    SELECT * FROM offered
-    UNION ALL
-    SELECT ${SAME_ROW}, edge_key, ${nullOf("text")}, _ingested_at, unlinked, ${nullOf("integer")}, 0, TRUE
-    FROM ${stored} AS stored_rows
-    WHERE edge_key IN (SELECT edge_key FROM offered)`)}`;
+export function withStoredRows(offered: Sql, tables: Tables, near: Sql): Sql {
+  const stored = storedRows(tables, { rows: sql`${near} AND ${isIn("edge_key", sql`offered`)}` });
+  return sql`
+    WITH offered AS (
+      ${offered}
+    )
+    ${eachOnce(subquery(unionAll([sql`SELECT * FROM offered`, storedAsBatch(stored)])))}`;
+}
 
 /** The rows of the edges in which one may be repeated, each once. Comparing all of a history's rows in full is slow. */
-export const repeatedEdges = (offered: Sql): Sql =>
-  eachOnce(sql`
-    SELECT *
-    FROM ${offered}
-    WHERE edge_key IN (
-      SELECT edge_key FROM ${offered} GROUP BY edge_key, ${checksum([sql`identifier_value`])} HAVING COUNT(*) > 1
-    )`);
+export function repeatedEdges(batch: Sql): Sql {
+  const repeated = sql`(SELECT edge_key FROM ${batch} GROUP BY edge_key, identifier_id HAVING COUNT(*) > 1)`;
+  return eachOnce(where(batch, isIn("edge_key", repeated)));
+}
 
 /** A batch that stays one plain table is much quicker to read than a union. Each statement is safe to send twice. */
 export const replaceEdges = (batch: Sql, rows: Sql): Statement[] => [
-  { name: "take out repeats", sql: sql`DELETE FROM ${batch} WHERE edge_key IN (SELECT edge_key FROM ${rows})` },
+  { name: "take out repeats", sql: sql`DELETE FROM ${batch} WHERE ${isIn("edge_key", rows)}` },
   {
     name: "put back each once",
     sql: sql`
@@ -120,15 +142,11 @@ export const replaceEdges = (batch: Sql, rows: Sql): Statement[] => [
   },
 ];
 
-export const admittedRows = (batch: Sql): Sql => sql`(SELECT * FROM ${batch} WHERE problem IS NULL)`;
+export const admittedRows = (batch: Sql): Sql => where(batch, sql`problem IS NULL`);
 
 export const isFresh = sql`problem IS NULL AND NOT was_stored`;
 
-/** The rows to store, with the columns of the stored rows. */
-export const freshRows = (batch: Sql, runId: number): Sql =>
-  sql`(SELECT ${SAME_ROW}, _ingested_at, unlinked, edge_key, ${integer(runId)} AS run_id FROM ${batch} WHERE ${isFresh})`;
-
-export const tallyBatch = (batch: Sql, limit: number): Statement => ({
+export const tallyBatch = ({ rows, spellings }: Spelled, limit: number): Statement => ({
   name: "tally batch",
   sql: sql`
     SELECT
@@ -136,8 +154,9 @@ export const tallyBatch = (batch: Sql, limit: number): Statement => ({
       SUM(times_offered) AS offered_rows,
       ${countWhere(isFresh)} AS fresh_rows,
       ${countWhere(sql`${isFresh} AND SUBSTR(edge_id, 1, ${integer(EDGELESS.length)}) = ${text(EDGELESS)}`)} AS edgeless_rows,
-      ${epochMicros(sql`MIN(CASE WHEN ${isFresh} THEN _ingested_at END)`)} AS oldest_new
-    FROM ${batch}
+      ${epochMicros(sql`MIN(CASE WHEN ${isFresh} THEN _ingested_at END)`)} AS oldest_new,
+      ${countOf(newSpellings(spellings))} AS new_spellings
+    FROM ${rows}
     WHERE times_offered > 0
     GROUP BY feed, entity_type, identifier_type, problem
     LIMIT ${integer(limit)}`,

@@ -1,6 +1,7 @@
+import { isNoId } from "../clean/fillers.js";
 import type { Column } from "../dialect.js";
-import { integer, nullOf, type Sql, sql } from "../fragment.js";
-import { matches, present, textOf } from "../functions.js";
+import { nullOf, type Sql, sql } from "../fragment.js";
+import { present, textOf } from "../functions.js";
 
 // What the columns of a source mean. `Place` is a column's name in the config, and the column itself once it is found.
 
@@ -84,20 +85,6 @@ export interface CompanionForm {
 export type SourceForm = WideForm | LongForm | CompanionForm;
 
 export const optionalText = (column: Column | undefined): Sql => (column ? present(textOf(column)) : nullOf("text"));
-
-/** What exports, spreadsheets and trackers write for no value, in lower case. */
-export const NULL_SPELLINGS = String.raw`null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}`;
-
-/** Short numbers such as 0 may well be real ids. */
-const NO_ID = `${NULL_SPELLINGS}|0{8}-[-0]*`;
-
-const LONGEST_FILLER = "[object object]".length;
-
-/** `fillers` are short words, or start with a zero or a dash. Testing for that first spares most values the pattern. */
-export const isFiller = (value: Sql, fillers: string): Sql =>
-  sql`CASE WHEN LENGTH(${value}) <= ${integer(LONGEST_FILLER)} OR ${value} < '1' THEN ${matches(sql`LOWER(${value})`, fillers)} ELSE FALSE END`;
-
-export const isNoId = (id: Sql): Sql => isFiller(id, NO_ID);
 
 /** Records that shared a placeholder for an id would replace each other. */
 export const optionalId = (column: Column | undefined): Sql =>

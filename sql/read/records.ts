@@ -14,7 +14,6 @@ import {
   word,
 } from "../fragment.js";
 import { countWhere, epochMicros, jsonObject, md5, packed, textOf } from "../functions.js";
-import { type History } from "../store/history.js";
 import { nullColumn } from "../store/literals.js";
 import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
 import { replacedVersions, type Store } from "../store/versions.js";
@@ -42,8 +41,6 @@ export const RECORD_STORE: Store = {
   payload: CARRIED.map((name) => ({ name, kind: name === "occurred_at" ? "datetime" : "text", type: "" })),
   earlierWidths: [],
 };
-
-export const RECORD_HISTORY: History = { table: RECORDS, key: "probe_key", stamp: "stamp" };
 
 type Cells = Partial<Record<keyof typeof RECORDS.columns, Sql>>;
 
@@ -195,7 +192,7 @@ export const tallyRecords = (versions: Sql, limit: number): Statement => ({
   sql: sql`
     SELECT
       source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
-      ${countWhere(sql`change_made = 'new'`)} AS new_rows, SUM(${replacedVersions}) OVER () AS all_replaced
+      ${countWhere(sql`change_made = 'new'`)} AS new_rows, SUM(COUNT(*)) OVER () AS all_changed, SUM(${replacedVersions}) OVER () AS all_replaced
     FROM ${versions}
     WHERE change_made IS NOT NULL
     GROUP BY source, kind, label

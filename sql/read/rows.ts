@@ -1,11 +1,14 @@
-import { type Sql, sql, text } from "../fragment.js";
+import { isNoId } from "../clean/fillers.js";
+import { SPELLING } from "../clean/spellings.js";
+import { list, type Sql, sql, text, word } from "../fragment.js";
 import { md5, packed, textOf } from "../functions.js";
-import { isNoId, type LongForm, optionalText, type SourceForm, type WideForm } from "./form.js";
+import { type LongForm, optionalText, type SourceForm, type WideForm } from "./form.js";
 import { bySlot, crossSlots, edgeOf, valueCell, wideCells } from "./wide.js";
 import { type Feed, occurredAtOf, optionalTime, STAMP } from "./window.js";
 
 // Each form of source becomes the same raw rows:
 // source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp.
+// The three columns of the spelling are empty and never NULL, so that rows can be joined on them.
 
 /** Starts the edge id of a long-form row that came without one. */
 export const EDGELESS = "edgeless_";
@@ -33,7 +36,7 @@ function wideRows(feed: Feed, form: WideForm, rows: Sql): Sql {
         ${wideCells(feed, form, rows, [sql`${optionalTime(feed, feed.validTo)} AS valid_to`])}
       ) AS wide_rows
       ${crossSlots(slots)}
-      WHERE reason IS NULL AND event_id IS NOT NULL
+      WHERE ${form.record ? sql`reason IS NULL AND given_id IS NOT NULL` : sql`TRUE`}
     ) AS unpivoted
     WHERE raw_value IS NOT NULL`;
 }
@@ -47,7 +50,8 @@ function longRows(feed: Feed, form: LongForm, rows: Sql): Sql {
       ${text(feed.source)} AS source,
       COALESCE(event_id, link_id) AS event_id,
       link_id AS edge_id,
-      entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp
+      ${list(SPELLING.map((name) => sql`COALESCE(${word(name)}, '') AS ${word(name)}`))},
+      role, occurred_at, valid_to, stamp
     FROM (
       SELECT cells.*, CASE WHEN ${hasEdge} THEN edge_id ELSE ${ownEdge} END AS link_id
       FROM (

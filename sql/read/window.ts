@@ -16,7 +16,8 @@ import {
   unionAll,
 } from "../fragment.js";
 import { checksum, countWhere, epochMicros, matches, now, present, textOf, timeOf } from "../functions.js";
-import { addMicros, microsOf, type Stamp } from "../stamp.js";
+import { addMicros, microsOf, type Stamp, type StampRange } from "../stamp.js";
+import { within } from "../store/history.js";
 
 /** Anything that is read past a watermark, with its columns found. */
 export interface Feed {
@@ -39,12 +40,6 @@ export interface Feed {
   readonly lookback: bigint | null;
 }
 
-/** Both ends are inclusive; NULL is open. */
-export interface StampRange {
-  readonly from: Stamp | null;
-  readonly to: Stamp | null;
-}
-
 /** A window's column that holds the stamp as a timestamp. */
 export const STAMP = sql`_nexus_stamp`;
 
@@ -59,9 +54,6 @@ export const optionalTime = (feed: Feed, column: Column | undefined): Sql =>
   column ? timeOf(column, feed.dateOrder) : nullOf("timestamp");
 
 export const occurredAtOf = (feed: Feed): Sql => optionalTime(feed, feed.occurredAt);
-
-export const within = (stamp: Sql, { from, to }: StampRange): Sql =>
-  allOf([...(from ? [sql`${stamp} >= ${timestamp(from)}`] : []), ...(to ? [sql`${stamp} <= ${timestamp(to)}`] : [])]);
 
 /** Literals on the bare column, which is what lets a warehouse skip old partitions. Rows with no stamp pass too. */
 export function inRange(feed: Feed, { from, to }: StampRange): Sql {

@@ -1,136 +1,111 @@
-import {
-  anyOf,
-  integer,
-  nothing,
-  type Sql,
-  type Statement,
-  sameColumns,
-  sql,
-  subquery,
-  text,
-  unionAll,
-  words,
-} from "../fragment.js";
-import { countWhere, packed } from "../functions.js";
-import { admittedRows, BATCH_COLUMNS, isFresh } from "../read/batch.js";
-import { type Filtered } from "../store/change.js";
-import { decision, withDecisions } from "../store/decisions.js";
+import { anyOf, cast, type Sql, sameColumns, sql, subquery, unionAll, word, words } from "../fragment.js";
+import { countWhere } from "../functions.js";
+import { BATCH_COLUMNS } from "../read/batch.js";
+import { distinctOf, isIn, where } from "../relations.js";
+import { type DecisionKind, decided, decision } from "../store/decisions.js";
+import { Tables } from "../store/overlay.js";
+import { identifierKey, isLasting, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
 import { IDENTIFIER, LINK } from "../store/tables.js";
+import { isType, type Limit, MEMBER, overLimits, withNames } from "./hubs.js";
 
-export interface Limit {
-  /** Both types are lower-cased. */
-  readonly type: string;
-  /** The type of the neighbours that count. NULL for all. */
-  readonly neighbours: string | null;
-  readonly most: number;
-}
+// Which rows link. The answer is kept in each row's `unlinked`, and follows from the rows and the decisions.
 
-const identifier = words(IDENTIFIER);
-const link = words(LINK);
-const isType = (type: string | null): Sql => (type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`);
-
-/** As with hubs, a link that is too wide by itself settles the matter, so pairs are formed only within narrow ones. */
-function overLimit({ type, neighbours, most }: Limit): Sql {
-  const counted = sql`(SELECT m.*, COUNT(*) OVER (PARTITION BY ${link}) AS link_size FROM members AS m WHERE ${isType(neighbours)})`;
-  const own = sql`(SELECT m.* FROM members AS m JOIN suspects AS s ON ${sameColumns("s", "m", IDENTIFIER)} WHERE LOWER(m.identifier_type) = ${text(type)})`;
-  const itself = integer(neighbours === null || neighbours === type ? 1 : 0);
-  const ownIdentifier = sql`own.entity_type, own.identifier_type, own.identifier_value`;
-  const distinct = sql`COUNT(DISTINCT ${packed([sql`other.identifier_type`, sql`other.identifier_value`])})`;
+/** Adds `is_split` to identifier rows, and `quarantined_in`: the run that quarantined the identifier, if one did. */
+export function withDecisions({ rows, spellings }: Spelled, tables: Tables): Sql {
+  const about = (kind: DecisionKind, columns: readonly string[]): Sql => sql`
+    (
+      SELECT s.identifier_id, MIN(d.run_id) AS run_id
+      FROM ${spellings} AS s
+      JOIN ${decided(tables, kind)} AS d ON ${sameColumns("d", "s", columns)}
+      WHERE s.identifier_key IN (SELECT ${identifierKey} FROM ${decided(tables, kind)} AS named)
+      GROUP BY s.identifier_id
+    )`;
   return sql`
-    SELECT ${ownIdentifier}, wide.link_size - ${itself} AS neighbours
-    FROM ${own} AS own
-    JOIN (SELECT DISTINCT ${link}, link_size FROM ${counted} AS c WHERE link_size - ${itself} > ${integer(most)}) AS wide
-      ON ${sameColumns("wide", "own", LINK)}
-    UNION ALL
-    SELECT ${ownIdentifier}, ${distinct}
-    FROM ${own} AS own
-    JOIN ${counted} AS other ON ${sameColumns("other", "own", LINK)}
-    WHERE other.link_size - ${itself} <= ${integer(most)}
-      AND NOT (other.identifier_type = own.identifier_type AND other.identifier_value = own.identifier_value)
-    GROUP BY ${ownIdentifier}
-    HAVING ${distinct} > ${integer(most)}`;
+    (
+      SELECT r.*, s.run_id IS NOT NULL OR e.event_id IS NOT NULL AS is_split, q.run_id AS quarantined_in
+      FROM ${rows} AS r
+      LEFT JOIN ${about("split", ["identifier_type", "identifier_value"])} AS s ON s.identifier_id = r.identifier_id
+      LEFT JOIN ${about("quarantine", IDENTIFIER)} AS q ON q.identifier_id = r.identifier_id
+      LEFT JOIN ${distinctOf(decided(tables, "split_event"), ["source", "event_id"])} AS e
+        ON ${sameColumns("e", "r", ["source", "event_id"])}
+    )`;
 }
 
-/** The identifiers of a batch's growing links that now have too many neighbours, as decisions. */
+/** The identifiers of a batch's growing links that now have too many neighbours, in it and before it, as decisions. */
 export function newQuarantines(
-  batch: Sql,
-  stored: Filtered | undefined,
-  decided: Sql,
+  batch: Spelled,
+  tables: Tables,
   limits: readonly Limit[],
+  cleaning: Sql,
   runId: number,
 ): Sql {
-  const counts = sql`COALESCE(unlinked, 'quarantined') = 'quarantined'`;
-  const history = (rows: Filtered) => sql`
-    UNION ALL
-    SELECT source, edge_id, ${identifier}
-    FROM ${subquery(
-      rows(
-        sql`${counts} AND edge_key IN (SELECT edge_key FROM ${subquery(rows(sql`identifier_value IN (SELECT identifier_value FROM suspects)`))} AS seen)`,
-      ),
-    )} AS history`;
+  const isSuspect = isIn("identifier_id", sql`suspects`);
+  const earlier = rowsOnEdges(tables, storedRows(tables, { spellings: isSuspect }));
+  const members = [
+    sql`SELECT ${words(MEMBER)} FROM candidates`,
+    sql`SELECT ${words(MEMBER)} FROM ${earlier} AS earlier WHERE COALESCE(unlinked, 'quarantined') = 'quarantined'`,
+  ];
+  const subject = Object.fromEntries(IDENTIFIER.map((name) => [name, word(name)]));
   return sql`
     WITH candidates AS (
-      SELECT *
-      FROM ${subquery(withDecisions(admittedRows(batch), decided))} AS judged
-      WHERE ${counts} AND NOT is_split
+      SELECT * FROM ${withDecisions(batch, tables)} AS judged WHERE problem IS NULL AND ${isLasting} AND NOT is_split
     ),
     suspects AS (
-      SELECT DISTINCT ${identifier}
+      SELECT DISTINCT identifier_id
       FROM candidates
-      WHERE ${anyOf([...new Set(limits.map(({ type }) => type))].map(isType))} AND NOT is_quarantined
-        AND edge_key IN (SELECT edge_key FROM candidates WHERE NOT was_stored)
+      WHERE ${anyOf([...new Set(limits.map(({ type }) => type))].map(isType))} AND quarantined_in IS NULL
+        AND ${isIn("edge_key", where(sql`candidates`, sql`NOT was_stored`))}
     ),
-    members AS (
-      SELECT DISTINCT source, edge_id, ${identifier}
-      FROM (
-        SELECT source, edge_id, ${identifier} FROM candidates
-        ${stored ? history(stored) : nothing}
-      ) AS all_rows
-    )
-    SELECT ${decision("quarantine", runId, {
-      entity_type: sql`entity_type`,
-      identifier_type: sql`identifier_type`,
-      identifier_value: sql`identifier_value`,
-      neighbours: sql`MAX(neighbours)`,
-    })}
-    FROM (
-      ${unionAll(limits.map(overLimit))}
-    ) AS over_limit
-    GROUP BY ${identifier}`;
+    members AS ${distinctOf(subquery(unionAll(members)), MEMBER)}
+    SELECT ${decision("quarantine", runId, { ...subject, cleaning, neighbours: cast(sql`neighbours`, "integer") })}
+    FROM ${withNames(subquery(overLimits(sql`members`, limits, isSuspect)), batch.spellings)} AS hubs`;
 }
 
 /**
- * A batch in which what has been split or quarantined links nothing. Stored rows keep their links, so an edge that
- * grows must not let a newcomer reach a quarantined identifier through them: alone on its edge, that row is unlinked;
- * where several hold only each other, the newcomer is.
+ * The batch with each row's `unlinked` as the decisions have it, and `is_relinked` where a stored row's changes.
+ *
+ * A quarantine takes back no link, so a stored row of a quarantined tablet still links. But a row that arrives on the
+ * same edge must not reach the tablet through it. One of the two has to give way:
+ *
+ *     stored on the edge           arrives   is unlinked
+ *     tablet                       bo        tablet, which linked nothing yet
+ *     tablet, kiosk (both hubs)    bo        bo, since tablet and kiosk stay linked
  */
-export function restrictBatch(batch: Sql, decided: Sql, withStored: boolean): Sql {
-  const inLink = (test: Sql): Sql => (withStored ? sql`${countWhere(test)} OVER (PARTITION BY ${link})` : sql`0`);
+export function applyDecisions(batch: Spelled, tables: Tables, hasStored: boolean): Sql {
+  const inLink = (test: Sql): Sql => (hasStored ? sql`${countWhere(test)} OVER (PARTITION BY ${words(LINK)})` : sql`0`);
   const linking = sql`was_stored AND unlinked IS NULL`;
-  const kept = BATCH_COLUMNS.filter((name) => name !== "unlinked");
+  const isHub = sql`quarantined_in IS NOT NULL`;
   return sql`
-    SELECT ${words(kept)}, COALESCE(unlinked, refusal) AS unlinked, was_stored AND unlinked IS NULL AND refusal IS NOT NULL AS is_relinked
+    SELECT
+      ${words(BATCH_COLUMNS.filter((name) => name !== "unlinked"))}, verdict AS unlinked,
+      was_stored AND COALESCE(verdict, '') <> COALESCE(judged.unlinked, '') AS is_relinked
     FROM (
       SELECT
-        judged.*,
+        r.*,
         CASE
-          WHEN was_stored THEN CASE WHEN is_quarantined AND ${inLink(linking)} = 1 AND ${inLink(isFresh)} > 0 THEN 'quarantined' END
+          WHEN unlinked = 'temporal' THEN unlinked
           WHEN is_split THEN 'split'
-          WHEN is_quarantined OR (${inLink(linking)} > 1 AND ${inLink(sql`${linking} AND NOT is_quarantined`)} = 0) THEN 'quarantined'
-        END AS refusal
-      FROM ${subquery(withDecisions(batch, decided))} AS judged
-    ) AS restricted`;
+          WHEN arrives THEN
+            CASE WHEN ${isHub} OR (${inLink(linking)} > 1 AND ${inLink(sql`${linking} AND NOT ${isHub}`)} = 0) THEN 'quarantined' END
+          WHEN ${linking} AND ${isHub} AND ${inLink(linking)} = 1 AND ${inLink(sql`arrives`)} > 0 THEN 'quarantined'
+          ELSE unlinked
+        END AS verdict
+      FROM ${withDecisions(batch, tables)} AS r
+    ) AS judged`;
 }
 
-/** Always gives a row. */
-export const tallyQuarantines = (quarantines: Sql, batch: Sql, shown: number): Statement => ({
-  name: "tally quarantines",
-  sql: sql`
-    SELECT q.identifier_type, q.identifier_value, q.neighbours, totals.total, totals.relinked
-    FROM (
-      SELECT (SELECT COUNT(*) FROM ${quarantines} AS counted) AS total, ${countWhere(sql`is_relinked`)} AS relinked, 1 AS joiner FROM ${batch}
-    ) AS totals
-    LEFT JOIN (SELECT listed.*, 1 AS joiner FROM ${quarantines} AS listed) AS q ON q.joiner = totals.joiner
-    ORDER BY q.neighbours DESC, q.identifier_type, q.identifier_value
-    LIMIT ${integer(shown)}`,
-});
+/** An autofilter is a limit on every type, which each plain run works out afresh, so it stores no decision. */
+export const autofilterHubs = (rows: Sql, most: number): Sql =>
+  overLimits(distinctOf(where(rows, sql`unlinked IS NULL`), MEMBER), [{ type: null, neighbours: null, most }]);
+
+export const withoutHubs = (rows: Sql, columns: readonly string[], hubs: Sql): Sql => sql`
+  (
+    SELECT
+      ${words(columns.filter((name) => name !== "unlinked"))},
+      COALESCE(unlinked, CASE WHEN ${isIn("identifier_id", hubs)} THEN 'filtered' END) AS unlinked
+    FROM ${rows} AS unfiltered
+  )`;
+
+/** Stored rows as they were before an autofilter. */
+export const unfiltered = (rows: Sql): Sql =>
+  sql`(SELECT ${words(MEMBER)}, NULLIF(unlinked, 'filtered') AS unlinked FROM ${rows} AS stored_rows)`;

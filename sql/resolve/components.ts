@@ -2,17 +2,17 @@ import { integer, lines, list, type Sql, type Statement, sql } from "../fragment
 import { recursionDepth, recursiveTable } from "../functions.js";
 
 /**
- * One round of contraction over edges (low, high). Each node points at its smallest smaller neighbour, which makes a
+ * One round of contraction over pairs (low, high). Each node points at its smallest smaller neighbour, which makes a
  * forest; the walk visits each node of it once. A node deeper than `maxRecursion` waits for the next round.
  *
- * One table holds both results, to save a statement: the labels (low is high's root) and the edges that are left.
+ * One table holds both results, to save a statement: the labels (low is high's root) and the pairs that are left.
  */
-export const contractRound = (edges: Sql, maxRecursion: number): Sql => sql`
-  WITH RECURSIVE edges AS (
-    ${edges}
+export const contractRound = (pairs: Sql, maxRecursion: number): Sql => sql`
+  WITH RECURSIVE pairs AS (
+    ${pairs}
   ),
   parents AS (
-    SELECT high AS node, MIN(low) AS parent FROM edges GROUP BY high
+    SELECT high AS node, MIN(low) AS parent FROM pairs GROUP BY high
   ),
   ${recursiveTable("walk", ["node", "root", "depth"])} AS (
     SELECT p.node, p.parent AS root, 1 AS depth
@@ -27,19 +27,19 @@ export const contractRound = (edges: Sql, maxRecursion: number): Sql => sql`
   ),
   moved AS (
     SELECT COALESCE(a.root, e.low) AS one_end, COALESCE(b.root, e.high) AS other_end
-    FROM edges AS e
+    FROM pairs AS e
     LEFT JOIN walk AS a ON a.node = e.low
     LEFT JOIN walk AS b ON b.node = e.high
   )
-  SELECT FALSE AS is_edge, root AS low, node AS high FROM walk
+  SELECT FALSE AS is_pair, root AS low, node AS high FROM walk
   UNION ALL
   SELECT DISTINCT TRUE, LEAST(one_end, other_end), GREATEST(one_end, other_end) FROM moved WHERE one_end <> other_end`;
 
-export const edgesLeft = (round: Sql): Sql => sql`SELECT low, high FROM ${round} WHERE is_edge`;
+export const pairsLeft = (round: Sql): Sql => sql`SELECT low, high FROM ${round} WHERE is_pair`;
 
-export const countEdgesLeft = (round: Sql): Statement => ({
-  name: "count edges left",
-  sql: sql`SELECT COUNT(*) AS edges FROM ${round} WHERE is_edge`,
+export const countPairsLeft = (round: Sql): Statement => ({
+  name: "count pairs left",
+  sql: sql`SELECT COUNT(*) AS pairs FROM ${round} WHERE is_pair`,
 });
 
 /** Follows each node through the rounds' labels to its component. */
@@ -51,7 +51,7 @@ export function labelNodes(nodes: Sql, rounds: readonly Sql[]): Sql {
   };
   const joins = rounds.map(
     (round, index) =>
-      sql`LEFT JOIN (SELECT low, high FROM ${round} WHERE NOT is_edge) AS ${alias(index)} ON ${alias(index)}.high = ${labelAfter(index)}`,
+      sql`LEFT JOIN (SELECT low, high FROM ${round} WHERE NOT is_pair) AS ${alias(index)} ON ${alias(index)}.high = ${labelAfter(index)}`,
   );
   return sql`
     SELECT n.*, ${labelAfter(rounds.length)} AS component

@@ -1,50 +1,77 @@
-import { integer, type Sql, type Statement, sql } from "../fragment.js";
+import { integer, type Sql, type Statement, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
+import { isIn, where } from "../relations.js";
+import { IDENTIFIER, LINK } from "../store/tables.js";
+
+/** `max_links`, or an autofilter, which applies to every type. */
+export interface Limit {
+  /** Both types are lower-cased. NULL stands for all. */
+  readonly type: string | null;
+  /** The type of the neighbours that count. */
+  readonly neighbours: string | null;
+  readonly most: number;
+}
 
 /**
- * The identifiers with more than `limit` distinct neighbours. A link that is too wide by itself settles the matter for
- * all its members, so pairs are formed only within narrow links and the work stays linear.
+ * The hubs: identifiers with more than `most` distinct neighbours. `own` has one row for each link of each suspect, with
+ * `others`, the number of its neighbours there. `around` has the links' members that count as neighbours.
+ *
+ * A link that is too wide by itself settles the matter for all its members, so members are paired only within narrow
+ * links and the work stays linear. That makes `neighbours` a lower bound.
  */
-export function hubs(members: Sql, limit: number): Sql {
-  const most = integer(limit);
+function hubs(own: Sql, around: Sql, link: readonly string[], most: number): Sql {
+  const limit = integer(most);
+  const busy = sql`(SELECT identifier_id FROM ${own} AS own GROUP BY identifier_id HAVING SUM(others) > ${limit})`;
   return sql`
-    SELECT identifier_id, MAX(link_size) - 1 AS neighbours
-    FROM ${members}
-    WHERE link_size - 1 > ${most}
+    SELECT identifier_id, MAX(others) AS neighbours
+    FROM ${own} AS own
+    WHERE others > ${limit}
     GROUP BY identifier_id
     UNION ALL
     SELECT own.identifier_id, COUNT(DISTINCT other.identifier_id)
-    FROM ${members} AS own
-    JOIN ${members} AS other ON other.link_no = own.link_no AND other.identifier_id <> own.identifier_id
-    WHERE own.link_size - 1 <= ${most} AND other.link_size - 1 <= ${most}
-      AND own.identifier_id IN (
-        SELECT identifier_id FROM ${members} GROUP BY identifier_id HAVING SUM(link_size - 1) > ${most}
-      )
+    FROM ${where(own, sql`others <= ${limit} AND ${isIn("identifier_id", busy)}`)} AS own
+    JOIN ${around} AS other ON ${sameColumns("other", "own", link)} AND other.identifier_id <> own.identifier_id
     GROUP BY own.identifier_id
-    HAVING COUNT(DISTINCT other.identifier_id) > ${most}`;
+    HAVING COUNT(DISTINCT other.identifier_id) > ${limit}`;
 }
 
-/** The other members of a hub's links still link to each other, around a new centre. */
-export const withoutHubs = (members: Sql, limit: number): Sql => sql`
-  SELECT MIN(m.identifier_id) OVER (PARTITION BY m.link_no) AS centre, m.identifier_id
-  FROM ${members} AS m
-  LEFT JOIN (
-    ${hubs(members, limit)}
-  ) AS hubs ON hubs.identifier_id = m.identifier_id
-  WHERE hubs.identifier_id IS NULL`;
+const eachHubOnce = (found: readonly Sql[]): Sql =>
+  sql`SELECT identifier_id, MAX(neighbours) AS neighbours FROM ${subquery(unionAll(found))} AS found GROUP BY identifier_id`;
 
-/** `neighbours` is a lower bound for the members of a wide link. */
-export const nameHubs = (members: Sql, nodes: Sql, limit: number, shown: number): Statement => ({
-  name: "find hubs",
+/** The hubs of a table of `linkMembers`. */
+export const hubsOfLinks = (members: Sql, most: number): Sql =>
+  eachHubOnce([
+    hubs(sql`(SELECT link_no, identifier_id, link_size - 1 AS others FROM ${members})`, members, ["link_no"], most),
+  ]);
+
+export const isType = (type: string | null): Sql =>
+  type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`;
+
+/** The identifiers that pass `isSuspect` and are over one of the limits. `members` has each link's identifiers once. */
+export const overLimits = (members: Sql, limits: readonly Limit[], isSuspect = sql`TRUE`): Sql =>
+  eachHubOnce(
+    limits.map(({ type, neighbours, most }) => {
+      const counts = sql`CASE WHEN ${isType(neighbours)} THEN 1 ELSE 0 END`;
+      const sized = sql`(SELECT m.*, SUM(${counts}) OVER (PARTITION BY ${words(LINK)}) - ${counts} AS others FROM ${members} AS m)`;
+      return hubs(where(sized, sql`${isType(type)} AND ${isSuspect}`), where(members, isType(neighbours)), LINK, most);
+    }),
+  );
+
+export const MEMBER = [...LINK, "identifier_type", "identifier_id"];
+
+/** Adds the identifier to each row of a table of hubs. */
+export const withNames = (found: Sql, spellings: Sql): Sql => sql`
+  (
+    SELECT DISTINCT ${words(IDENTIFIER)}, h.identifier_id, h.neighbours
+    FROM ${found} AS h
+    JOIN ${spellings} AS s ON s.identifier_id = h.identifier_id
+  )`;
+
+/** `named` has a type, a value and `neighbours`. */
+export const listHubsFound = (named: Sql, shown: number): Statement => ({
+  name: "name hubs",
   sql: sql`
-    SELECT n.identifier_type, n.identifier_value, h.neighbours, COUNT(*) OVER () AS hub_count
-    FROM (
-      SELECT identifier_id, MAX(neighbours) AS neighbours
-      FROM (
-        ${hubs(members, limit)}
-      ) AS found
-      GROUP BY identifier_id
-    ) AS h
-    JOIN ${nodes} AS n ON n.identifier_id = h.identifier_id
-    ORDER BY h.neighbours DESC, n.identifier_type, n.identifier_value
+    SELECT identifier_type, identifier_value, neighbours, COUNT(*) OVER () AS hub_count
+    FROM ${named} AS hubs
+    ORDER BY neighbours DESC, identifier_type, identifier_value
     LIMIT ${integer(shown)}`,
 });

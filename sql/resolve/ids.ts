@@ -1,165 +1,156 @@
 import {
+  boolean,
   integer,
   nothing,
   nullOf,
   type Sql,
-  type Statement,
   sameColumns,
   sql,
   subquery,
   text,
-  unionAll,
   word,
   words,
 } from "../fragment.js";
-import { countWhere, key, md5, packed } from "../functions.js";
-import { tableOf } from "../store/literals.js";
+import { key, md5, packed } from "../functions.js";
+import { distinctOf, firstPer, isIn, where } from "../relations.js";
+import { noRows, tableOf } from "../store/literals.js";
+import { Tables } from "../store/overlay.js";
 import { IDENTIFIER, LOG, MAPPING } from "../store/tables.js";
+import { membersOf } from "./scope.js";
 
-// A change table has one row per identifier that gets a mapping row:
-// the identifier, identifier_key, entity_id, entity_key, previous_entity_id, reason.
+// A move is one identifier whose entity changes: the identifier, identifier_key, entity_id, entity_key,
+// previous_entity_id and reason, with `is_new` where entity_id starts here and `retires` where previous_entity_id ends.
 
 const identifier = words(IDENTIFIER);
 const prefix = sql`CASE entity_type WHEN 'person' THEN 'per' WHEN 'group' THEN 'grp' ELSE entity_type END || '_'`;
 
-/** Each component's smallest identifier, with the id that the formula gives it. */
-export const founders = (members: Sql): Sql => sql`
-  SELECT component, ${identifier}, ${prefix} || ${md5(sql`identifier_type || '-' || identifier_value`)} AS wanted_id
-  FROM ${members} AS members
-  WHERE TRUE
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY component ORDER BY identifier_type, identifier_value) = 1`;
-
-/**
- * Gives each row of `founders` its id, or another where that one is in `taken` or wanted twice. The other is a hash of
- * text with no dash in it, so it can never be what the formula gives a later entity.
- */
-export const mintIds = (taken: Sql, salt: number): Sql => sql`
-  SELECT component, entity_id, ${key(sql`entity_id`)} AS entity_key
-  FROM (
-    SELECT
-      f.component,
-      CASE
-        WHEN t.entity_id IS NULL AND ROW_NUMBER() OVER (PARTITION BY f.wanted_id ORDER BY ${identifier}) = 1 THEN f.wanted_id
-        ELSE ${prefix} || ${md5(sql`${md5(packed(IDENTIFIER.map(word)))} || ${text(`#${salt}`)}`)}
-      END AS entity_id
-    FROM founders AS f
-    LEFT JOIN (
-      ${taken}
-    ) AS t ON t.entity_id = f.wanted_id
-  ) AS minted`;
-
-/** The log remembers retired ids too. */
-export const issuedInEpoch = (epoch: number): Sql => sql`
-  SELECT DISTINCT entity_id
-  FROM ${tableOf(LOG)}
-  WHERE epoch = ${integer(epoch)} AND entity_key IN (SELECT ${key(sql`wanted_id`)} FROM founders)`;
-
-/** Born, accreted and merged. Sizes and members are read only of the entities that merge. */
-export const classifyBatch = (labelled: Sql, epoch: number, runId: number): Sql => sql`
-  WITH priors AS (
-    SELECT component, entity_id, entity_key, COUNT(*) OVER (PARTITION BY component) AS rivals
-    FROM (SELECT DISTINCT component, entity_id, entity_key FROM ${labelled} WHERE entity_id IS NOT NULL) AS known
-  ),
-  merging AS (
-    SELECT p.component, m.*
-    FROM (
-      SELECT * FROM ${tableOf(MAPPING)} WHERE entity_key IN (SELECT entity_key FROM priors WHERE rivals > 1)
-    ) AS m
-    JOIN priors AS p ON p.entity_id = m.entity_id AND p.rivals > 1
-  ),
-  survivors AS (
-    SELECT component, entity_id, entity_key FROM priors WHERE rivals = 1
-    UNION ALL
-    SELECT component, entity_id, entity_key
-    FROM merging
-    GROUP BY component, entity_id, entity_key
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY component ORDER BY COUNT(*) DESC, entity_id) = 1
-  ),
-  founders AS (
-    ${founders(sql`(SELECT l.* FROM ${labelled} AS l LEFT JOIN priors AS p ON p.component = l.component WHERE p.component IS NULL)`)}
-  ),
-  outcomes AS (
-    SELECT component, entity_id, entity_key, 'accreted' AS reason FROM survivors
-    UNION ALL
-    SELECT component, entity_id, entity_key, 'born'
-    FROM (
-      ${mintIds(issuedInEpoch(epoch), runId)}
-    ) AS newborn
-  )
-  SELECT ${identifier}, l.identifier_key, o.entity_id, o.entity_key, ${nullOf("text")} AS previous_entity_id, o.reason
-  FROM ${labelled} AS l
-  JOIN outcomes AS o ON o.component = l.component
-  WHERE l.entity_id IS NULL
-  UNION ALL
-  SELECT ${identifier}, m.identifier_key, s.entity_id, s.entity_key, m.entity_id, 'repointed'
-  FROM merging AS m
-  JOIN survivors AS s ON s.component = m.component
-  WHERE m.entity_id <> s.entity_id`;
-
-const noIds = sql`SELECT ${nullOf("text")} AS entity_id`;
-
-/** The ids to carry over: all the old ones, and those of them that a component has won. */
-export interface Kept {
-  readonly old: Sql;
-  readonly won: Sql;
-  /** Keeps a derived id apart from those that earlier runs derived. */
+/** Which ids there were before a run. */
+export interface Prior {
+  /** The ids that components may inherit, by identifier. By default those of the mapping. */
+  readonly claims?: Sql | undefined;
+  /** The mapping that a new epoch replaces, for `previous_entity_id`. */
+  readonly former?: Sql | undefined;
+  /** A table of the ids that must not be minted. It may narrow itself to the `wanted_id`s of `founders`. */
+  readonly taken: Sql;
+  /** Keeps a derived id apart from those that other runs derived. */
   readonly salt: number;
 }
 
-/** Every entity is born. `former` is the mapping being replaced, if there is one. An old id never goes to a stranger. */
-export function classifyRebuild(labelled: Sql, former: Sql | undefined, kept: Kept | undefined): Sql {
-  const unnamed =
-    kept &&
-    sql`(SELECT l.* FROM ${labelled} AS l LEFT JOIN ${kept.won} AS k ON k.component = l.component WHERE k.component IS NULL)`;
-  const outcomes = kept
-    ? unionAll([
-        mintIds(sql`SELECT DISTINCT entity_id FROM ${kept.old} AS old_ids`, kept.salt),
-        sql`SELECT component, entity_id, entity_key FROM ${kept.won}`,
-      ])
-    : mintIds(noIds, 0);
+/** Within an epoch, the log remembers every id that was issued. */
+export const priorInEpoch = (epoch: number, runId: number): Prior => ({
+  taken: where(
+    tableOf(LOG),
+    sql`epoch = ${integer(epoch)} AND entity_key IN (SELECT ${key(sql`wanted_id`)} FROM founders)`,
+  ),
+  salt: runId,
+});
+
+/** A new epoch gives every id afresh, unless some are `kept`. Those never go to a stranger. */
+export const priorOfEpoch = (former: Sql | undefined, kept: Sql | undefined, runId: number): Prior => ({
+  former,
+  claims: kept,
+  taken: kept ?? subquery(noRows(MAPPING)),
+  salt: kept ? runId : 0,
+});
+
+/** Each component's identifiers. Those of a contracted entity are read from the mapping, and only if it has a rival. */
+function componentMembers(labelled: Sql, tables: Tables): Sql {
+  const columns = words(["component", ...IDENTIFIER, "identifier_key"]);
+  if (tables.isEmpty(MAPPING)) return sql`members AS (SELECT ${columns}, entity_id FROM ${labelled} AS l)`;
+  const known = distinctOf(where(sql`labelled`, sql`entity_id IS NOT NULL`), [
+    "component",
+    "entity_id",
+    "entity_key",
+    "is_contracted",
+  ]);
   return sql`
-    WITH founders AS (
-      ${founders(unnamed ?? labelled)}
+    labelled AS ${labelled},
+    rivals AS (
+      SELECT component, entity_id, entity_key
+      FROM (SELECT k.*, COUNT(*) OVER (PARTITION BY component) AS entities FROM ${known} AS k) AS counted
+      WHERE entities > 1 AND is_contracted
     ),
-    outcomes AS (
-      ${outcomes}
-    )
-    SELECT
-      l.entity_type, l.identifier_type, l.identifier_value, l.identifier_key, o.entity_id, o.entity_key,
-      ${former ? sql`NULLIF(f.entity_id, o.entity_id)` : nullOf("text")} AS previous_entity_id, 'born' AS reason
-    FROM ${labelled} AS l
-    JOIN outcomes AS o ON o.component = l.component
-    ${former ? sql`LEFT JOIN ${former} AS f ON ${sameColumns("f", "l", IDENTIFIER)}` : nothing}`;
+    members AS (
+      SELECT ${columns}, entity_id FROM labelled WHERE entity_id IS NULL OR NOT ${isIn("entity_id", sql`rivals`)}
+      UNION ALL
+      SELECT ${columns}, entity_id FROM ${subquery(membersOf(tables, sql`rivals`, sql`, e.component`))} AS whole
+    )`;
 }
 
-/** It counts `hubs` too, which saves most runs the statement that names them. */
-export const tallyChanges = (changes: Sql, nodes: Sql, hubs: Sql): Statement => ({
-  name: "tally changes",
-  sql: sql`
-    SELECT
-      COUNT(DISTINCT CASE WHEN reason = 'born' THEN entity_id END) AS born,
-      ${countWhere(sql`reason = 'accreted'`)} AS accreted,
-      COUNT(DISTINCT CASE WHEN reason = 'repointed' THEN previous_entity_id END) AS merged,
-      ${countWhere(sql`reason = 'repointed'`)} AS repointed,
-      COUNT(*) AS changed,
-      (SELECT COUNT(*) FROM ${nodes} WHERE reobserved) AS reobserved,
-      (SELECT COUNT(*) FROM ${subquery(hubs)} AS hubs) AS hubs_found
-    FROM ${changes}`,
-});
+/**
+ * Gives each founder the id of the formula, or another where that one is taken or wanted twice. The other is a hash of
+ * text with no dash in it, so it can never be what the formula gives a later entity.
+ */
+const mint = ({ taken, salt }: Prior): Sql => sql`
+  SELECT
+    f.component,
+    CASE
+      WHEN t.entity_id IS NULL AND ROW_NUMBER() OVER (PARTITION BY f.wanted_id ORDER BY ${identifier}) = 1 THEN f.wanted_id
+      ELSE ${prefix} || ${md5(sql`${md5(packed(IDENTIFIER.map(word)))} || ${text(`#${salt}`)}`)}
+    END AS entity_id,
+    TRUE AS is_new
+  FROM founders AS f
+  LEFT JOIN ${distinctOf(taken, ["entity_id"])} AS t ON t.entity_id = f.wanted_id`;
 
-/** What replacing the `former` mapping does to the ids that consumers hold. */
-export const compareWithFormer = (changes: Sql, former: Sql): Statement => ({
-  name: "compare with the former mapping",
-  sql: sql`
-    SELECT
-      COUNT(DISTINCT f.entity_id) AS former_ids,
-      COUNT(DISTINCT CASE WHEN live.entity_id IS NULL THEN f.entity_id END) AS ids_retired,
-      COUNT(c.previous_entity_id) AS identifiers_renumbered,
-      ${countWhere(sql`c.entity_id IS NULL`)} AS identifiers_dropped
-    FROM ${former} AS f
-    LEFT JOIN ${changes} AS c ON ${sameColumns("c", "f", IDENTIFIER)}
-    LEFT JOIN (SELECT DISTINCT entity_id FROM ${changes}) AS live ON live.entity_id = f.entity_id`,
-});
+/** The members of reopened entities that no row carries any longer. */
+const removals = (reopened: Sql): Sql => sql`
+  UNION ALL
+  SELECT
+    r.entity_type, r.identifier_type, r.identifier_value, r.identifier_key, ${nullOf("text")}, ${nullOf("integer")},
+    r.entity_id, 'removed', FALSE, h.entity_id IS NULL
+  FROM ${reopened} AS r
+  LEFT JOIN members AS m ON ${sameColumns("m", "r", IDENTIFIER)}
+  LEFT JOIN heirs AS h ON h.entity_id = r.entity_id
+  WHERE m.component IS NULL`;
 
-/** The rows of a change table that leave an identifier with an entity. */
-export const keptIdentifiers = (changes: Sql): Sql => sql`(SELECT * FROM ${changes} WHERE entity_id IS NOT NULL)`;
+/**
+ * The moves that give each component its id:
+ *
+ * 1. Each old id picks its heir: the component with most of its identifiers, or else with the smallest one.
+ * 2. Each component picks its survivor among the ids that chose it: the one that brings most, or else the smallest.
+ * 3. The other components get an id minted from their smallest identifier, their founder.
+ *
+ * So where A = {a, b} and B = {c} become {a} and {b, c}, A picks {a}, B picks {b, c}, and b moves as `split`.
+ */
+export function movesOf(labelled: Sql, tables: Tables, prior: Prior, reopened: Sql | undefined): Sql {
+  const { claims, former } = prior;
+  const claimed = claims
+    ? sql`(SELECT m.component, c.* FROM members AS m JOIN ${claims} AS c ON ${sameColumns("c", "m", IDENTIFIER)})`
+    : where(sql`members`, tables.isEmpty(MAPPING) ? sql`FALSE` : sql`entity_id IS NOT NULL`);
+  const unnamed = sql`(SELECT m.* FROM members AS m LEFT JOIN survivors AS s ON s.component = m.component WHERE s.component IS NULL)`;
+  return sql`
+    WITH ${componentMembers(labelled, tables)},
+    shares AS (
+      SELECT component, entity_id, ${identifier}, COUNT(*) OVER (PARTITION BY component, entity_id) AS held
+      FROM ${claimed} AS claimed
+    ),
+    heirs AS ${firstPer(sql`shares`, { per: sql`entity_id`, order: sql`held DESC, identifier_type, identifier_value, entity_type` })},
+    survivors AS ${firstPer(sql`heirs`, { per: sql`component`, order: sql`held DESC, entity_id` })},
+    founders AS (
+      SELECT component, ${identifier}, ${prefix} || ${md5(sql`identifier_type || '-' || identifier_value`)} AS wanted_id
+      FROM ${firstPer(unnamed, { per: sql`component`, order: sql`identifier_type, identifier_value` })} AS smallest
+    ),
+    ids AS (
+      SELECT component, entity_id, ${key(sql`entity_id`)} AS entity_key, is_new
+      FROM (
+        ${mint(prior)}
+        UNION ALL
+        SELECT component, entity_id, ${boolean(claims !== undefined)} FROM survivors
+      ) AS given
+    )
+    SELECT
+      m.entity_type, m.identifier_type, m.identifier_value, m.identifier_key, i.entity_id, i.entity_key,
+      ${former ? sql`NULLIF(f.entity_id, i.entity_id)` : sql`m.entity_id`} AS previous_entity_id,
+      CASE
+        WHEN m.entity_id IS NULL THEN CASE WHEN i.is_new THEN 'born' ELSE 'accreted' END
+        WHEN h.component = m.component THEN 'repointed'
+        ELSE 'split'
+      END AS reason,
+      i.is_new, COALESCE(h.component = m.component, FALSE) AS retires
+    FROM members AS m
+    JOIN ids AS i ON i.component = m.component
+    LEFT JOIN heirs AS h ON h.entity_id = m.entity_id
+    ${former ? sql`LEFT JOIN ${former} AS f ON ${sameColumns("f", "m", IDENTIFIER)}` : nothing}
+    WHERE COALESCE(m.entity_id <> i.entity_id, TRUE)
+    ${reopened ? removals(reopened) : nothing}`;
+}

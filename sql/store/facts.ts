@@ -1,20 +1,7 @@
-import { type View } from "../derive/views.js";
 import type { Column, ColumnType } from "../dialect.js";
-import {
-  columnName,
-  list,
-  listLines,
-  ownName,
-  ownTable,
-  type Sql,
-  type Statement,
-  sql,
-  text,
-  word,
-  words,
-} from "../fragment.js";
-import { jsonObject, textOfValue } from "../functions.js";
-import { nullColumn, tableOf } from "./literals.js";
+import { list, type Sql, sql, word } from "../fragment.js";
+import { nullColumn } from "./literals.js";
+import { Tables } from "./overlay.js";
 import { VERSION_COLUMNS } from "./tables.js";
 import { isServed, type Store } from "./versions.js";
 
@@ -60,7 +47,7 @@ export function storeOf(layout: FactLayout): Store {
   };
   return {
     table: {
-      name: `nexus_versions_${layout.slug}`,
+      name: storeName(layout.slug),
       columns: { ...VERSION_COLUMNS, entity_id: "text", matched_by: "text", ...carried },
       clusterBy: ["probe_key"],
     },
@@ -71,45 +58,16 @@ export function storeOf(layout: FactLayout): Store {
   };
 }
 
+export const storeName = (slug: string): string => `nexus_versions_${slug}`;
+export const viewName = (slug: string): string => `nexus_fact_${slug}`;
+
 /** The stored rows with today's columns, before the store has been given them. */
-export function heldAs(layout: FactLayout, stored: FactLayout): Sql {
+export function heldAs(tables: Tables, layout: FactLayout, stored: FactLayout): Sql {
   const { table } = storeOf(layout);
   const added = layout.columns
     .slice(stored.columns.length)
     .map(({ physical }) => sql`${nullColumn(table, physical)} AS ${word(physical)}`);
-  if (added.length === 0) return tableOf(table);
-  return sql`(SELECT ${words(Object.keys(storeOf(stored).table.columns))}, ${list(added)} FROM ${tableOf(table)})`;
+  return sql`(SELECT ${list([sql`held_rows.*`, ...added])} FROM ${tables.read(storeOf(stored).table)} AS held_rows)`;
 }
 
 export const isVisible = sql`${isServed} AND NOT is_deleted`;
-
-export function factView(layout: FactLayout): View {
-  const taken = new Set(layout.columns.map(({ name }) => name.toLowerCase()));
-  const aside = (name: string): string => (taken.has(name) ? aside(`source_${name}`) : name);
-  const own = layout.columns.map((column) => {
-    const name = column.name.toLowerCase();
-    const clashes = ["entity_id", "matched_by"].includes(name);
-    return sql`${word(column.physical)} AS ${clashes ? ownName(aside(name)) : columnName(column)}`;
-  });
-  return {
-    name: `nexus_fact_${layout.slug}`,
-    select: sql`
-      SELECT
-        ${listLines([...own, sql`entity_id`, sql`matched_by`])}
-      FROM ${tableOf(storeOf(layout).table)}
-      WHERE ${isVisible}`,
-  };
-}
-
-export const rejectedFacts = (layout: FactLayout): Sql => sql`
-  SELECT
-    ${text(layout.name)} AS source, rejection AS reason, run_id,
-    ${jsonObject(layout.columns.map(({ name, physical, kind }) => [name, textOfValue(word(physical), kind)]))} AS payload,
-    stamp AS _ingested_at
-  FROM ${tableOf(storeOf(layout).table)}
-  WHERE rejection IS NOT NULL`;
-
-export const dropFact = (layout: FactLayout): Statement[] => [
-  { name: "drop fact view", sql: sql`DROP VIEW IF EXISTS ${ownTable(factView(layout).name)}` },
-  { name: "drop fact store", sql: sql`DROP TABLE IF EXISTS ${tableOf(storeOf(layout).table)}` },
-];

@@ -1,8 +1,9 @@
 import type { TableDefinition } from "../dialect.js";
-import { type Sql, type Statement, sql, word } from "../fragment.js";
+import { allOf, type Sql, type Statement, sql, timestamp, word } from "../fragment.js";
 import { epochMicros } from "../functions.js";
-import { type StampRange, within } from "../read/window.js";
+import type { StampRange } from "../stamp.js";
 import { tableOf } from "./literals.js";
+import { RECORDS, ROWS } from "./tables.js";
 
 /** A table that grows with history, roughly in the order of its stamp, and that a batch probes by a narrow key. */
 export interface History {
@@ -22,6 +23,8 @@ export const findStamps = ({ table, key, stamp }: History, keys: Sql): Statement
     )`,
 });
 
-/** Literal bounds let a warehouse skip the rest, which a subquery of keys does not. */
-export const storedWithin = ({ table, stamp }: History, range: StampRange): Sql =>
-  sql`(SELECT * FROM ${tableOf(table)} WHERE ${within(word(stamp), range)})`;
+export const within = (stamp: Sql, { from, to }: StampRange): Sql =>
+  allOf([...(from ? [sql`${stamp} >= ${timestamp(from)}`] : []), ...(to ? [sql`${stamp} <= ${timestamp(to)}`] : [])]);
+
+export const ROW_HISTORY: History = { table: ROWS, key: "edge_key", stamp: "_ingested_at" };
+export const RECORD_HISTORY: History = { table: RECORDS, key: "probe_key", stamp: "stamp" };

@@ -7,7 +7,6 @@ import {
   nullOf,
   ownTable,
   type Sql,
-  type Statement,
   sql,
   text,
   timestamp,
@@ -63,7 +62,7 @@ export function assignments<Table extends TableDefinition>(table: Table, changes
 /** `select` gives the table's columns, in order. */
 export function insertInto(table: TableDefinition, select: Sql): Sql {
   return sql`
-    INSERT INTO ${tableOf(table)} (${words(Object.keys(table.columns))})
+    INSERT INTO ${tableOf(table)} (${words(columnsOf(table))})
     ${select}`;
 }
 
@@ -71,16 +70,17 @@ export function insertRows<Table extends TableDefinition>(table: Table, rows: re
   return insertInto(table, unionAll(rows.map((row) => selectRow(table, row))));
 }
 
+export const columnsOf = (table: TableDefinition): string[] => Object.keys(table.columns);
+
 export const nullColumn = (table: TableDefinition, name: string): Sql => nullOf(table.columns[name] ?? "text");
 
-/** A SELECT with these columns of the table and no rows. The table need not exist. */
-export const noRows = (table: TableDefinition, columns = Object.keys(table.columns)): Sql =>
-  sql`SELECT * FROM (SELECT ${list(columns.map((name) => sql`${nullColumn(table, name)} AS ${word(name)}`))}) AS blank WHERE FALSE`;
+/** A select list of all the table's columns, NULL where `cells` has none. */
+export const cellsOf = (table: TableDefinition, cells: Readonly<Record<string, Sql>>): Sql =>
+  list(columnsOf(table).map((name) => sql`${cells[name] ?? nullColumn(table, name)} AS ${word(name)}`));
 
-export const emptyTable = (table: TableDefinition): Statement => ({
-  name: `empty ${table.name}`,
-  sql: sql`DELETE FROM ${tableOf(table)} WHERE TRUE`,
-});
+/** A SELECT with these columns of the table and no rows. The table need not exist. */
+export const noRows = (table: TableDefinition, columns = columnsOf(table)): Sql =>
+  sql`SELECT * FROM (SELECT ${list(columns.map((name) => sql`${nullColumn(table, name)} AS ${word(name)}`))}) AS blank WHERE FALSE`;
 
 /** All of a table's columns in the form that can travel to Node. */
 export function readableColumns(table: TableDefinition, alias: string): Sql {

@@ -1,33 +1,13 @@
-import { cast, integer, list, type Sql, type Statement, sameByKey, sql, timestamp, word, words } from "../fragment.js";
+import { cast, integer, type Sql, sql, text, timestamp, word, words } from "../fragment.js";
 import { md5, packed } from "../functions.js";
+import { firstPer, where } from "../relations.js";
 import type { Stamp } from "../stamp.js";
-import { insertInto, tableOf } from "./literals.js";
-import { IDENTIFIER, LOG, MAPPING } from "./tables.js";
+import { tableOf } from "./literals.js";
+import { IDENTIFIER, LOG } from "./tables.js";
 
-const COLUMNS = Object.keys(MAPPING.columns);
 const identifier = words(IDENTIFIER);
 
-/**
- * A re-pointed identifier's old row is deleted and its new one inserted. In a column store that is far cheaper than
- * scattered updates, each of which rewrites a whole block.
- */
-export const mergeMapping = (changes: Sql): Statement => ({
-  name: "merge mapping",
-  sql: sql`
-    MERGE INTO ${tableOf(MAPPING)} AS m
-    USING (
-      SELECT ${words(COLUMNS)} FROM ${changes} WHERE entity_id IS NOT NULL
-      UNION ALL
-      SELECT ${identifier}, previous_entity_id, identifier_key, entity_key FROM ${changes} WHERE previous_entity_id IS NOT NULL
-    ) AS c
-    ON ${sameByKey("m", "c", "identifier_key", [...IDENTIFIER, "entity_id"])}
-    WHEN MATCHED THEN DELETE
-    WHEN NOT MATCHED THEN
-      INSERT (${words(COLUMNS)})
-      VALUES (${list(COLUMNS.map((name) => sql`c.${word(name)}`))})`,
-});
-
-/** A hash of the decision, so `verify` can tell when a log row has been edited. */
+/** A hash of the row, so `verify` can tell when a log row has been edited. */
 export const resolutionId = sql`'res_' || ${md5(
   packed([
     cast(sql`run_id`, "text"),
@@ -39,24 +19,29 @@ export const resolutionId = sql`'res_' || ${md5(
 export interface LoggedRun {
   readonly runId: number;
   readonly epoch: number;
-  readonly startsEpoch: boolean;
+  /** In place of each move's own. */
+  readonly reason: "full_resolution" | undefined;
   readonly watermark: Stamp | null;
 }
 
-export const appendLog = (changes: Sql, run: LoggedRun): Statement => ({
-  name: "append to log",
-  sql: insertInto(
-    LOG,
-    sql`
+/** The log rows of a run's moves. A forgotten value never reaches the log. */
+export const logRows = (moves: Sql, run: LoggedRun): Sql => sql`
+  (
+    SELECT
+      ${resolutionId} AS resolution_id, run_id, epoch, entity_type, identifier_type,
+      CASE WHEN reason <> 'removed' THEN identifier_value END AS identifier_value,
+      entity_id, previous_entity_id, resolution_reason, ${timestamp(run.watermark)} AS resolved_at_watermark, entity_key
+    FROM (
       SELECT
-        ${resolutionId},
-        run_id, epoch, ${identifier}, entity_id, previous_entity_id, resolution_reason,
-        ${timestamp(run.watermark)}, entity_key
-      FROM (
-        SELECT
-          c.*, ${integer(run.runId)} AS run_id, ${integer(run.epoch)} AS epoch,
-          ${run.startsEpoch ? sql`'full_resolution'` : sql`reason`} AS resolution_reason
-        FROM ${changes} AS c
-      ) AS decisions`,
-  ),
-});
+        m.*, ${integer(run.runId)} AS run_id, ${integer(run.epoch)} AS epoch,
+        ${run.reason ? text(run.reason) : sql`reason`} AS resolution_reason
+      FROM ${moves} AS m
+    ) AS logged
+  )`;
+
+/** The mapping as it stood after a run: each identifier's latest log row in that run's epoch, unless it was forgotten. */
+export function replayLog(epoch: number, runId: number): Sql {
+  const upToThen = sql`epoch = ${integer(epoch)} AND run_id <= ${integer(runId)} AND identifier_value IS NOT NULL`;
+  const latest = firstPer(where(tableOf(LOG), upToThen), { per: identifier, order: sql`run_id DESC` });
+  return sql`SELECT ${identifier}, entity_id FROM ${latest} AS latest`;
+}

@@ -1,46 +1,60 @@
 import type { TableDefinition } from "../dialect.js";
-import { integer, listLines, nothing, type Sql, type Statement, sql, text, word } from "../fragment.js";
-import { epochMicros, now } from "../functions.js";
-import { assignments, type RowOf, readableColumns, tableOf } from "./literals.js";
-import { READS, RUNS, STATE } from "./tables.js";
+import { cast, integer, listLines, nothing, type Sql, type Statement, sql, text, word } from "../fragment.js";
+import { createTable, epochMicros, now } from "../functions.js";
+import { countOf, firstPer } from "../relations.js";
+import { assignments, cellsOf, type RowOf, readableColumns, tableOf } from "./literals.js";
+import { COUNTED, FORMAT_VERSION, READS, RUNS, STATE } from "./tables.js";
 
 export type StateChanges = Partial<RowOf<typeof STATE>>;
 
 const state = tableOf(STATE);
 const clock = epochMicros(now);
 
-/** Each source's latest read since the last rebuild. */
-export const latestReads = sql`
-  SELECT r.*, s.rebuilt_run_id
-  FROM ${tableOf(READS)} AS r
-  JOIN ${state} AS s ON r.run_id >= s.rebuilt_run_id
-  WHERE TRUE
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY r.kind, r.source ORDER BY r.run_id DESC) = 1`;
+// Cast, or the column would take the narrowest type that holds the number.
+const zero = cast(sql`0`, "integer");
 
-/** One row per watermark. A single statement sees a single commit, so the row counts can be held against the state. */
+/** The row comes with the table, so that two first runs cannot both add one. */
+export const createState: Statement = {
+  name: `create ${STATE.name}`,
+  sql: createTable(
+    STATE,
+    sql`SELECT ${cellsOf(STATE, {
+      ...Object.fromEntries(
+        ["epoch", "last_run_id", "rebuilt_run_id", "log_since_run_id", "entities", ...Object.keys(COUNTED)].map(
+          (name) => [name, zero],
+        ),
+      ),
+      format_version: cast(integer(FORMAT_VERSION), "integer"),
+    })}`,
+  ),
+};
+
+/** Each feed's latest read since the last rebuild. */
+export const latestReads = firstPer(
+  sql`(SELECT r.*, s.rebuilt_run_id FROM ${tableOf(READS)} AS r JOIN ${state} AS s ON r.run_id >= s.rebuilt_run_id)`,
+  { per: sql`kind, source`, order: sql`run_id DESC` },
+);
+
+/**
+ * One row per watermark. A single statement sees a single commit, so the row counts can be held against the state.
+ * It names none of the state's columns, so that it can read an older format too.
+ */
 export function readState(counted: readonly TableDefinition[], withReads: boolean): Statement {
   const columns = [
-    readableColumns(STATE, "s"),
+    sql`s.*`,
     sql`${clock} AS clock`,
-    ...counted.map((table) => sql`(SELECT COUNT(*) FROM ${tableOf(table)}) AS ${word(table.name)}`),
+    ...counted.map((table) => sql`${countOf(tableOf(table))} AS ${word(table.name)}`),
     ...(withReads ? [readableColumns(READS, "r")] : []),
   ];
-  const reads = sql`
-    LEFT JOIN (
-      ${latestReads}
-    ) AS r ON r.rebuilt_run_id = s.rebuilt_run_id`;
   return {
     name: "read state",
     sql: sql`
       SELECT
         ${listLines(columns)}
       FROM ${state} AS s
-      ${withReads ? reads : nothing}`,
+      ${withReads ? sql`LEFT JOIN ${latestReads} AS r ON r.rebuilt_run_id = s.rebuilt_run_id` : nothing}`,
   };
 }
-
-/** Every format keeps this column. */
-export const readFormat: Statement = { name: "read format", sql: sql`SELECT format_version FROM ${state}` };
 
 function updateState(name: string, changes: StateChanges, condition: Sql): Statement {
   return {

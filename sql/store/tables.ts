@@ -2,6 +2,8 @@ import type { TableDefinition } from "../dialect.js";
 
 // The stored format as it is today. A change here needs a migration.
 
+export const FORMAT_VERSION = 2;
+
 export const IDENTIFIER = ["entity_type", "identifier_type", "identifier_value"] as const;
 /** Rows that agree on these are one link. */
 export const LINK = ["source", "edge_id", "entity_type"] as const;
@@ -22,8 +24,10 @@ export const STATE = {
     entities: "integer",
     identifiers: "integer",
     stored_rows: "integer",
+    spellings: "integer",
     log_rows: "integer",
     decisions: "integer",
+    cleaning_version: "integer",
     /** JSON: the rules that shaped absorbed data. */
     rules: "text",
     /** JSON: the other tables and views that nexus created. */
@@ -58,24 +62,45 @@ export const LOG = {
   clusterBy: ["run_id", "entity_key"],
 } as const satisfies TableDefinition;
 
-/** Every admitted identifier of every source row, once. */
+/** Each distinct way in which an identifier has been written, once. */
+export const SPELLINGS = {
+  name: "nexus_spellings",
+  columns: {
+    spelling_id: "integer",
+    /** The same for all the spellings of one identifier. */
+    identifier_id: "integer",
+    ...identifier,
+    /** The value as it came. NULL where that is `identifier_value`. */
+    raw_value: "text",
+    identifier_key: "integer",
+  },
+  clusterBy: ["identifier_key"],
+} as const satisfies TableDefinition;
+
+/** Every admitted identifier of every source row, once. Read it through `storedRows`. */
 export const ROWS = {
-  name: "nexus_identifier_rows",
+  name: "nexus_stored_rows",
   columns: {
     source: "text",
+    /** NULL where it is the edge id. */
     event_id: "text",
     edge_id: "text",
-    ...identifier,
+    spelling_id: "integer",
     role: "text",
     /** NULL where the source gave none, so that a row delivered again with a new stamp is still the same row. */
     occurred_at: "timestamp",
     /** Only for a temporal identifier. */
     valid_to: "timestamp",
     _ingested_at: "timestamp",
-    /** Why the row links nothing, if so: `quarantined`, `split`, or `temporal`, which has no mapping row either. */
+    /** Why the row links nothing, if so: `quarantined`, `filtered`, `split`, or `temporal`, which has no mapping row. */
     unlinked: "text",
     edge_key: "integer",
+    /** The record and the version of it that the row came from. NULL where the source has no key. */
+    record_key: "text",
+    record_version: "text",
     run_id: "integer",
+    /** The run that took the row back. From then on it counts for nothing. */
+    withdrawn_run_id: "integer",
   },
   clusterBy: ["_ingested_at"],
 } as const satisfies TableDefinition;
@@ -135,10 +160,16 @@ export const RECORDS = {
 export const DECISIONS = {
   name: "nexus_decisions",
   columns: {
+    decision_id: "text",
     /** `quarantine` or `split` of an identifier, `split_event`, `forget` or `erased_text`. */
     kind: "text",
     /** Only a quarantine is for one entity type. A forgotten identifier has no value here. */
     ...identifier,
+    /** Only where the decision is about two identifiers. */
+    other_identifier_type: "text",
+    other_identifier_value: "text",
+    /** JSON: the `Cleaning` that gave the value. */
+    cleaning: "text",
     source: "text",
     event_id: "text",
     /** Of what was forgotten. */
@@ -204,6 +235,28 @@ export const READS = {
   clusterBy: ["run_id"],
 } as const satisfies TableDefinition;
 
-export const TABLES: readonly TableDefinition[] = [MAPPING, LOG, ROWS, RECORDS, VALIDITY, DECISIONS, RUNS, READS];
+export const TABLES: readonly TableDefinition[] = [
+  MAPPING,
+  LOG,
+  SPELLINGS,
+  ROWS,
+  RECORDS,
+  VALIDITY,
+  DECISIONS,
+  RUNS,
+  READS,
+];
+
+/** The tables whose size the state records, each by its column there, so that a loss of rows is noticed. */
+export const COUNTED = {
+  identifiers: MAPPING,
+  log_rows: LOG,
+  spellings: SPELLINGS,
+  stored_rows: ROWS,
+  decisions: DECISIONS,
+};
+
+/** The columns of nexus_entities that no trait may take. */
+export const ENTITY_COLUMNS = ["entity_id", "entity_type", "first_seen_at", "last_seen_at"];
 
 export const SCRATCH_PREFIX = "nexus_tmp_";

@@ -1,22 +1,9 @@
 import type { Column, TableDefinition } from "../dialect.js";
-import {
-  integer,
-  join,
-  list,
-  nothing,
-  nullOf,
-  type Sql,
-  type Statement,
-  sql,
-  subquery,
-  unionAll,
-  word,
-  words,
-} from "../fragment.js";
+import { integer, join, nothing, nullOf, type Sql, sql, subquery, unionAll, word, words } from "../fragment.js";
 import { countWhere, key, md5, packed, textOfValue } from "../functions.js";
-import { where } from "../relations.js";
-import { copyInto } from "./change.js";
-import { noRows, nullColumn, tableOf } from "./literals.js";
+import { firstPer, where } from "../relations.js";
+import type { TableChange } from "./change.js";
+import { noRows, nullColumn } from "./literals.js";
 import { VERSION_COLUMNS } from "./tables.js";
 
 /**
@@ -32,7 +19,7 @@ export interface Store {
   readonly payload: readonly Column[];
   /** The widths that stored versions may have, besides today's. */
   readonly earlierWidths: readonly number[];
-  /** A history that is loaded again whole then ties on its revision, and the version that appeared last must stay on top. */
+  /** Then a history that is loaded again under one stamp ties: of free and pro, the one that first came later must win. */
   readonly stampIsRevision?: boolean;
 }
 
@@ -61,9 +48,7 @@ function heldRows(store: Store, held: Held, derived: readonly string[]): { table
   const fuller = store.earlierWidths.map(
     (width) => sql`
       SELECT record_key AS fuller_key, ${integer(width)} AS narrow_width, ${hashAt(width)} AS narrow_hash, payload_hash AS full_hash
-      FROM offered
-      WHERE TRUE
-      QUALIFY ROW_NUMBER() OVER (PARTITION BY record_key, ${hashAt(width)} ORDER BY stamp, payload_hash) = 1`,
+      FROM ${firstPer(sql`offered`, { per: sql`record_key, ${hashAt(width)}`, order: sql`stamp, payload_hash` })} AS earliest`,
   );
   const widen = sql`
     LEFT JOIN (
@@ -97,9 +82,18 @@ const derivedColumns = ({ table, carried }: Store): string[] =>
   Object.keys(table.columns).filter((name) => !(name in VERSION_COLUMNS) && !carried.includes(name));
 
 /**
- * Every version of each key that `offered` names, ranked. `change_made` says why a version must be written, if it must:
- * it is `new`, `widened` by a column, was `edited` or `doubled` outside nexus, is `restamped`, or was `reranked` by another.
- * Ranking sorts whole rows, which is most of a first load's time, so a new key with one version skips it.
+ * Every version of each key that `offered` names, with its rank. Say order 7 is stored at revision 1, and arrives again
+ * at revision 2:
+ *
+ *     record_key  revision  is_latest  change_made
+ *     7           1         false      reranked      its stored row says that it is the latest, so it is written again
+ *     7           2         true       new
+ *
+ * `change_made` is NULL where the stored row can stay. It can also be `restamped`, where the same payload came with a
+ * greater revision; `widened`, where it came with a new column; and `edited` or `doubled`, by someone outside nexus.
+ *
+ * `pool` holds the offered and the stored rows. `versions` folds the copies of one payload into one row, and `ranked`
+ * compares a key's versions. Sorting whole rows is slow, so a key that is not `contested`, being new and alone, skips both.
  */
 export function rankVersions(store: Store, offered: Sql | undefined, held: Held | undefined, runId: number): Sql {
   const derived = derivedColumns(store);
@@ -133,7 +127,7 @@ export function rankVersions(store: Store, offered: Sql | undefined, held: Held 
       GROUP BY probe_key
       HAVING COUNT(*) > 1 OR ${countWhere(sql`held_hash IS NOT NULL OR record_key = ''`)} > 0
     ),
-    versions AS (
+    copies AS (
       SELECT
         ${columns}, record_key, probe_key, payload_hash, width,
         MIN(stamp) OVER (${version}) AS first_stamp,
@@ -150,10 +144,13 @@ export function rankVersions(store: Store, offered: Sql | undefined, held: Held 
           WHEN MAX(CASE WHEN is_edited THEN 1 ELSE 0 END) OVER (${version}) = 1 AND NOT is_edited THEN 'edited'
           WHEN MAX(held_hash) OVER (${version}) <> payload_hash THEN 'widened'
           WHEN held_hash IS NULL OR MAX(revision) OVER (${version}) <> revision THEN 'restamped'
-        END AS own_change
+        END AS own_change,
+        ROW_NUMBER() OVER (${version} ORDER BY is_edited, width DESC, stamp, held_hash NULLS LAST) AS copy_no
       FROM pool
       WHERE probe_key IN (SELECT probe_key FROM contested)
-      QUALIFY ROW_NUMBER() OVER (${version} ORDER BY is_edited, width DESC, stamp, held_hash NULLS LAST) = 1
+    ),
+    versions AS (
+      SELECT * FROM copies WHERE copy_no = 1
     ),
     ranked AS (
       SELECT
@@ -186,26 +183,16 @@ export function rankVersions(store: Store, offered: Sql | undefined, held: Held 
 /** Counts the versions whose stored row must go. */
 export const replacedVersions = countWhere(sql`change_made IS NOT NULL AND replaces IS NOT NULL`);
 
-/**
- * Writes the versions that have a `change_made`, each as a delete and an insert, as in the mapping. Where none is
- * `replaced` it only inserts, since a MERGE reads the whole store.
- */
-export function mergeVersions({ table }: Store, versions: Sql, replaced: number): Statement {
-  if (replaced === 0) return copyInto(table, where(versions, sql`change_made IS NOT NULL`));
-  const columns = Object.keys(table.columns);
-  return {
-    name: `merge ${table.name}`,
-    sql: sql`
-      MERGE INTO ${tableOf(table)} AS t
-      USING (
-        SELECT ${words(columns)}, ${nullOf("text")} AS leaving FROM ${versions} WHERE change_made IS NOT NULL
-        UNION ALL
-        SELECT ${words(columns)}, replaces FROM ${versions} WHERE change_made IS NOT NULL AND replaces IS NOT NULL
-      ) AS v
-      ON t.probe_key = v.probe_key AND t.record_key = v.record_key AND t.payload_hash = v.leaving
-      WHEN MATCHED THEN DELETE
-      WHEN NOT MATCHED THEN
-        INSERT (${words(columns)})
-        VALUES (${list(columns.map((name) => sql`v.${word(name)}`))})`,
-  };
-}
+/** Tells one stored version from another. */
+export const VERSION = ["payload_hash", "record_key"] as const;
+
+/** Writes the versions that have a `change_made`. */
+export const storeVersions = ({ table }: Store, versions: Sql, changed: number, replaced: number): TableChange => ({
+  table,
+  remove: {
+    rows: sql`(SELECT probe_key, record_key, replaces AS payload_hash FROM ${versions} WHERE change_made IS NOT NULL AND replaces IS NOT NULL)`,
+    on: ["probe_key", ...VERSION],
+    count: replaced,
+  },
+  add: { rows: where(versions, sql`change_made IS NOT NULL`), count: changed },
+});

@@ -9,6 +9,7 @@ import { FullRefresh } from "./full-refresh.js";
 import { Init } from "./init.js";
 import { Lift } from "./lift.js";
 import { Lookup } from "./lookup.js";
+import { Migrate } from "./migrate.js";
 import { Repair } from "./repair.js";
 import { Run } from "./run.js";
 import { Split } from "./split.js";
@@ -32,4 +33,5 @@ export const COMMANDS = {
   decisions: Decisions,
   lift: Lift,
   export: Export,
+  migrate: Migrate,
 };

@@ -1,8 +1,8 @@
 import { fileSettings } from "../../adapters/files.js";
 import { DEFAULT_SETTINGS, type SettingsByType, type TypeSettings } from "../../sql/clean/v1.js";
-import { type Party } from "../../sql/read/form.js";
-import { type Limit } from "../../sql/resolve/admit.js";
-import { type Match } from "../../sql/store/facts.js";
+import type { Party } from "../../sql/read/form.js";
+import type { Limit } from "../../sql/resolve/hubs.js";
+import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
 import { describeColumn, type FactConfig, type FeedConfig, type Origin, type SourceConfig } from "./model.js";
 import { interpretPreset, withPresetDefaults } from "./presets.js";

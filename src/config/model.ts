@@ -1,11 +1,11 @@
 import type { FileSource } from "../../adapters/files.js";
 import type { WarehouseSettings } from "../../adapters/index.js";
-import { type SettingsByType } from "../../sql/clean/v1.js";
+import type { SettingsByType } from "../../sql/clean/v1.js";
 import type { DateOrder, NamePart } from "../../sql/dialect.js";
-import { type Companion, type Declaration, type IdentifierColumn, type TraitColumn } from "../../sql/read/form.js";
-import { type Limit } from "../../sql/resolve/admit.js";
+import type { Companion, Declaration, IdentifierColumn, TraitColumn } from "../../sql/read/form.js";
+import type { Limit } from "../../sql/resolve/hubs.js";
 import type { Stamp } from "../../sql/stamp.js";
-import { type Match } from "../../sql/store/facts.js";
+import type { Match } from "../../sql/store/facts.js";
 import type { PresetConfig } from "./presets.js";
 
 // The config as the engine uses it: validated, with every default filled in.

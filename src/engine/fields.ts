@@ -26,6 +26,10 @@ export class Fields {
     return this.optionalCount(name) ?? 0;
   }
 
+  counts<Name extends string>(names: readonly Name[]): Record<Name, number> {
+    return Object.fromEntries(names.map((name) => [name, this.count(name)])) as Record<Name, number>;
+  }
+
   /** From epoch microseconds. */
   optionalStamp(name: string): Stamp | null {
     return this.optionalText(name) === null ? null : this.stamp(name);

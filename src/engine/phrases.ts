@@ -1,4 +1,4 @@
-import { type StampRange } from "../../sql/read/window.js";
+import type { StampRange } from "../../sql/stamp.js";
 
 const numbers = new Intl.NumberFormat("en-US");
 

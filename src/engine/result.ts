@@ -1,12 +1,13 @@
-import { type Stamp } from "../../sql/stamp.js";
-import { type FactResult } from "./derive/facts.js";
-import { type RunPlan } from "./operations/run.js";
+import type { Stamp } from "../../sql/stamp.js";
+import { MAPPING } from "../../sql/store/tables.js";
+import type { FactResult } from "./derive/facts.js";
 import { type Dropped, noneDropped } from "./read/batch.js";
 import { rowsRead } from "./read/window.js";
 import { type Counts, type IdChanges, NO_COUNTS, type Part } from "./resolve/ids.js";
 import { Session } from "./session.js";
-import { type RunKind } from "./store/guards.js";
-import { type Run, totalsAfter } from "./write.js";
+import type { RunKind } from "./store/guards.js";
+import { nextRunId, type State } from "./store/state.js";
+import { entitiesAfter, type Purpose, type WorkedRun } from "./write.js";
 
 export interface SourceRead {
   readonly name: string;
@@ -46,38 +47,42 @@ export interface RunResult extends Counts {
 
 export function resultOf(
   session: Session,
-  plan: RunPlan,
+  { kind }: Purpose,
+  run: WorkedRun,
   outcome: RunResult["outcome"],
-  done: Run | undefined,
 ): RunResult {
-  const committed = outcome === "committed";
-  const { entities, identifiers } = done ? totalsAfter(done) : plan.state.totals;
+  const { base, resolution } = run;
+  const { deliveries = [], batch } = run.intake ?? {};
+  const runId = outcome === "committed" ? nextRunId(base) : null;
   const usage = session.connection.usage();
-  const deliveries = done?.deliveries ?? [];
-  const decisions = done?.identity?.decisions;
   return {
     outcome,
-    kind: plan.kind,
-    run_id: committed ? plan.runId : null,
-    last_run_id: committed ? plan.runId : plan.state.lastRunId,
-    epoch: (done ? plan.epoch : plan.state.epoch) || null,
-    ...(decisions?.counts ?? NO_COUNTS),
+    kind,
+    run_id: runId,
+    last_run_id: runId ?? base.lastRunId,
+    epoch: base.epoch || null,
+    ...(resolution?.counts ?? NO_COUNTS),
     rows_read: rowsRead(deliveries),
-    dropped: done?.batch?.dropped ?? noneDropped(),
-    entities,
-    identifiers,
+    dropped: batch?.dropped ?? noneDropped(),
+    entities: entitiesAfter(run),
+    identifiers: run.tables.count(MAPPING),
     sources: deliveries.map(({ feed, rowCount, mark }) => ({
       name: feed.name,
       kind: feed.kind,
       rows_read: rowCount,
       watermark: mark.watermark,
     })),
-    facts: done?.facts.map(({ result }) => result) ?? [],
-    ...(decisions?.idChanges ? { id_changes: decisions.idChanges } : {}),
-    quarantined: done?.identity?.quarantined ?? 0,
-    ...(decisions?.parts ? { parts: decisions.parts } : {}),
+    facts: run.facts.map(({ result }) => result),
+    ...(resolution?.idChanges && { id_changes: resolution.idChanges }),
+    quarantined: resolution?.quarantined ?? 0,
+    ...(resolution?.parts && { parts: resolution.parts }),
     statements: usage.statements,
     bytes_billed: usage.bytesBilled,
     warnings: session.warnings,
   };
+}
+
+export function idleResult(session: Session, purpose: Purpose, base: State, dryRun: boolean): RunResult {
+  const run = { base, tables: base.tables, facts: [], intake: undefined, resolution: undefined };
+  return resultOf(session, purpose, run, dryRun ? "dry_run" : "noop");
 }

@@ -99,6 +99,7 @@ export class Session {
   }
 
   async step<T>(step: string, work: () => Promise<T>, summarize: (result: T) => string): Promise<T> {
+    if (this.quiet) return work();
     this.currentStep = step;
     this.hooks.onProgress?.({ type: "start", step });
     const result = await work();
@@ -110,7 +111,7 @@ export class Session {
     this.hooks.onProgress?.({ type: "progress", step: this.currentStep, detail });
   }
 
-  /** For work whose warnings the caller reports in its own way. */
+  /** For work whose steps and warnings the caller reports in its own way. */
   async quietly<T>(work: () => Promise<T>): Promise<T> {
     this.quiet = true;
     return work().finally(() => {

@@ -1,85 +1,78 @@
-import { type Statement } from "../../sql/fragment.js";
+import { CLEANING_VERSION } from "../../sql/clean/v1.js";
+import type { Statement } from "../../sql/fragment.js";
 import { now } from "../../sql/functions.js";
 import { microsOf, type Stamp } from "../../sql/stamp.js";
-import { copyInto } from "../../sql/store/change.js";
-import { storeOf } from "../../sql/store/facts.js";
-import { emptyTable, insertRows } from "../../sql/store/literals.js";
-import { appendLog, mergeMapping } from "../../sql/store/log.js";
-import { DECISIONS, LOG, MAPPING, READS, RECORDS, ROWS, RUNS, VALIDITY } from "../../sql/store/tables.js";
+import type { TableChange } from "../../sql/store/change.js";
+import { insertRows } from "../../sql/store/literals.js";
+import { type LoggedRun, logRows } from "../../sql/store/log.js";
+import { COUNTED, LOG, READS, RUNS } from "../../sql/store/tables.js";
 import { feedId } from "../config/model.js";
-import { type IdentityChange } from "./derive/derive.js";
-import { type FactMerge } from "./derive/facts.js";
-import { type RunPlan } from "./operations/run.js";
+import type { Derived } from "./derive/derive.js";
+import { objectsFor } from "./derive/objects.js";
 import { formatCount } from "./phrases.js";
-import { type Batch, noneDropped } from "./read/batch.js";
-import { type RecordMerge } from "./read/records.js";
+import { noneDropped } from "./read/batch.js";
+import type { Intake } from "./read/intake.js";
 import { type Delivery, ofSource, rowsRead } from "./read/window.js";
+import type { Resolution } from "./resolve/delta.js";
 import { NO_COUNTS } from "./resolve/ids.js";
 import { Session } from "./session.js";
 import { commit } from "./store/commit.js";
-import { damageTo } from "./store/guards.js";
-import { dropFacts, install, survivingRules } from "./store/install.js";
+import { damageTo, type RunKind } from "./store/guards.js";
+import { dropFacts, install } from "./store/install.js";
 import { Lease } from "./store/lease.js";
 import { MAX_TRAIT_COLUMNS, NOTHING_SEEN, rulesAfter, serializeRules } from "./store/rules.js";
-import { type Totals } from "./store/state.js";
+import { nextRunId, type State } from "./store/state.js";
+
+/** What the ledger says of a run's purpose. */
+export interface Purpose {
+  readonly kind: RunKind;
+  readonly reason?: string | undefined;
+}
 
 /** A run that has decided everything and written nothing. */
-export interface Run extends RunPlan {
-  readonly deliveries: readonly Delivery[];
-  /** Both are absent where only facts arrived. */
-  readonly batch: Batch | undefined;
-  readonly identity: IdentityChange | undefined;
-  readonly records: RecordMerge | undefined;
-  readonly facts: readonly FactMerge[];
-  /** Those of the commit that follow from identity: validity windows and facts. */
-  readonly statements: readonly Statement[];
+export interface WorkedRun extends Derived {
+  readonly base: State;
+  readonly intake: Intake | undefined;
+  /** Absent where only facts arrived. */
+  readonly resolution: Resolution | undefined;
 }
 
-const decided = (run: Run): number => run.identity?.decisions.rows ?? 0;
-const logRows = (run: Run): number => (run.epoch > 0 ? decided(run) : 0);
 const sorted = (stamps: readonly (Stamp | null)[]): Stamp[] => stamps.flatMap((stamp) => stamp ?? []).sort();
 
-export function totalsAfter(run: Run): Totals {
-  const { state, rebuild, identity } = run;
-  const before = rebuild ? { entities: 0, identifiers: 0, storedRows: 0 } : state.totals;
-  return {
-    entities: before.entities + (identity?.decisions.entitiesAdded ?? 0),
-    identifiers: before.identifiers + (identity?.decisions.identifiersAdded ?? 0),
-    storedRows: before.storedRows + (identity?.rowsAdded ?? 0),
-    logRows: (state.actualRows.get(LOG.name) ?? 0) + logRows(run),
-    decisions: (state.actualRows.get(DECISIONS.name) ?? 0) + (identity?.decisionsAdded ?? 0),
+export const entitiesAfter = ({ base, resolution }: WorkedRun): number =>
+  base.totals.entities + (resolution?.entitiesAdded ?? 0);
+
+/** A plain run keeps no log. */
+const loggedMoves = ({ base, resolution }: WorkedRun): number => (base.epoch > 0 ? (resolution?.moved ?? 0) : 0);
+
+function appendLog(run: WorkedRun): TableChange {
+  const { base, resolution, intake } = run;
+  const runId = nextRunId(base);
+  const marks = intake?.deliveries.filter(ofSource).map(({ mark }) => mark.watermark) ?? [];
+  const logged: LoggedRun = {
+    runId,
+    epoch: base.epoch,
+    reason: base.rebuiltRunId === runId ? "full_resolution" : undefined,
+    watermark: sorted(marks).at(-1) ?? null,
   };
+  return { table: LOG, add: resolution && { rows: logRows(resolution.table, logged), count: loggedMoves(run) } };
 }
 
-function identityStatements(run: Run): Statement[] {
-  const { state, rebuild, runId, epoch, identity, deliveries } = run;
-  const emptied = (rebuild && state.lastRunId > 0 ? [MAPPING, ROWS, RECORDS, VALIDITY] : []).map(emptyTable);
-  if (!identity) return emptied;
-  const changes = identity.decisions.table;
-  const watermark = sorted(deliveries.filter(ofSource).map(({ mark }) => mark.watermark)).at(-1) ?? null;
-  return [
-    ...emptied,
-    ...(decided(run) > 0 ? [rebuild ? copyInto(MAPPING, changes) : mergeMapping(changes)] : []),
-    ...(logRows(run) > 0 ? [appendLog(changes, { runId, epoch, startsEpoch: rebuild, watermark })] : []),
-    ...identity.statements,
-  ];
-}
-
-function lateness({ batch, facts }: Run, { feed, watermark }: Delivery): number | null {
+function lateness({ intake, facts }: WorkedRun, { feed, watermark }: Delivery): number | null {
   const oldest =
     feed.kind === "fact"
       ? facts.find(({ layout }) => layout.name === feed.name)?.oldestNew
-      : batch?.oldestNew.get(feedId(feed));
+      : intake?.batch?.oldestNew.get(feedId(feed));
   return oldest && watermark && oldest <= watermark && feed.lookback !== null
     ? Number(microsOf(watermark) - microsOf(oldest))
     : null;
 }
 
-function recordReads(run: Run): Statement[] {
-  const records = run.deliveries.map((delivery) => {
+function recordReads(run: WorkedRun): Statement[] {
+  const reads = (run.intake?.deliveries ?? []).map((delivery) => {
     const { feed, from, to, rowCount, mark } = delivery;
     return {
-      run_id: run.runId,
+      run_id: nextRunId(run.base),
       kind: feed.kind,
       source: feed.name,
       stamp_from: from,
@@ -94,71 +87,71 @@ function recordReads(run: Run): Statement[] {
       ahead_checksum: mark.ahead.checksum,
     };
   });
-  return records.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, records) }] : [];
+  return reads.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, reads) }] : [];
 }
 
-function recordRun(session: Session, run: Run, otherStatements: number): Statement {
+function recordRun(session: Session, { kind, reason }: Purpose, run: WorkedRun, otherStatements: number): Statement {
   const usage = session.connection.usage();
-  const record = {
-    run_id: run.runId,
-    epoch: run.epoch || null,
-    kind: run.kind,
+  const { deliveries = [], batch } = run.intake ?? {};
+  const entry = {
+    run_id: nextRunId(run.base),
+    epoch: run.base.epoch || null,
+    kind,
     outcome: "committed",
-    started_at: run.probes[0]?.extent.clock ?? now,
+    started_at: deliveries[0]?.polledAt ?? now,
     finished_at: now,
-    stamp_from: sorted(run.deliveries.map(({ from }) => from))[0] ?? null,
-    stamp_to: sorted(run.deliveries.map(({ to }) => to)).at(-1) ?? null,
-    rows_read: rowsRead(run.deliveries),
-    ...(run.identity?.decisions.counts ?? NO_COUNTS),
-    dropped_values: Object.values(run.batch?.dropped ?? noneDropped()).reduce((sum, count) => sum + count, 0),
-    log_rows: logRows(run),
-    reason: run.reason,
+    stamp_from: sorted(deliveries.map(({ from }) => from))[0] ?? null,
+    stamp_to: sorted(deliveries.map(({ to }) => to)).at(-1) ?? null,
+    rows_read: rowsRead(deliveries),
+    ...(run.resolution?.counts ?? NO_COUNTS),
+    dropped_values: Object.values(batch?.dropped ?? noneDropped()).reduce((sum, count) => sum + count, 0),
+    log_rows: loggedMoves(run),
+    reason: reason ?? null,
     // With BEGIN, the fence, this one and COMMIT.
     statements: usage.statements + otherStatements + 4,
     bytes_billed: usage.bytesBilled,
     run_token: session.token,
   };
-  return { name: "record run", sql: insertRows(RUNS, [record]) };
+  return { name: "record run", sql: insertRows(RUNS, [entry]) };
 }
 
-export async function commitRun(session: Session, lease: Lease, run: Run): Promise<void> {
-  const { state, runId } = run;
-  const layouts = run.facts.map(({ layout }) => layout);
+/** `found` is the state as the run found it. */
+export async function commitRun(
+  session: Session,
+  lease: Lease,
+  purpose: Purpose,
+  found: State,
+  run: WorkedRun,
+): Promise<void> {
+  const { base, intake } = run;
+  const seen = { ...(intake?.batch?.seen ?? NOTHING_SEEN), traits: intake?.records?.traitNames };
   const rules = rulesAfter(
     session.config,
-    survivingRules(state),
-    { ...(run.batch?.seen ?? NOTHING_SEEN), traits: run.records?.traitNames },
-    layouts,
-    run.rebuild,
+    base.rules,
+    seen,
+    run.facts.map(({ layout }) => layout),
   );
-  if (rules.traits.size >= MAX_TRAIT_COLUMNS && state.rules.traits.size < MAX_TRAIT_COLUMNS) {
+  if (rules.traits.size >= MAX_TRAIT_COLUMNS && base.rules.traits.size < MAX_TRAIT_COLUMNS) {
     session.warn(
       `nexus_entities has reached ${formatCount(MAX_TRAIT_COLUMNS)} trait columns. Further traits are only in nexus_resolved_entity_traits.`,
     );
   }
-  await install(session, state, lease.claim, rules);
+  await install(session, found, lease.claim, objectsFor(rules));
 
-  const totals = totalsAfter(run);
-  const dropped = [...state.rules.facts.values()].filter(({ name }) => !rules.facts.has(name));
-  const stores = dropped.map((fact) => storeOf(fact).table).filter(({ name }) => state.catalog.has(name));
-  const statements = [
-    ...identityStatements(run),
-    ...(run.records?.statements ?? []),
-    ...run.statements,
-    ...stores.map(emptyTable),
-    ...recordReads(run),
-  ];
+  const tables = run.tables.with(appendLog(run));
+  const statements = [...tables.statements(), ...recordReads(run)];
   const changes = {
-    epoch: run.epoch,
-    entities: totals.entities,
-    identifiers: totals.identifiers,
-    stored_rows: totals.storedRows,
-    log_rows: totals.logRows,
-    decisions: totals.decisions,
-    rules: serializeRules({ ...rules, salt: run.identity?.erasure?.salt ?? rules.salt }),
-    ...(run.rebuild ? { rebuilt_run_id: runId } : {}),
-    ...((damageTo(LOG, state) ?? damageTo(RUNS, state)) ? { log_since_run_id: runId } : {}),
+    epoch: base.epoch,
+    rebuilt_run_id: base.rebuiltRunId,
+    entities: entitiesAfter(run),
+    ...Object.fromEntries(Object.entries(COUNTED).map(([column, table]) => [column, tables.count(table)])),
+    cleaning_version: CLEANING_VERSION,
+    rules: serializeRules(rules),
+    ...((damageTo(LOG, found) ?? damageTo(RUNS, found)) ? { log_since_run_id: nextRunId(base) } : {}),
   };
-  await commit(session, lease, changes, [...statements, recordRun(session, run, statements.length)]);
-  await dropFacts(session, dropped);
+  await commit(session, lease, changes, [...statements, recordRun(session, purpose, run, statements.length)]);
+  await dropFacts(
+    session,
+    [...found.factSlugs].flatMap(([name, slug]) => (rules.facts.has(name) ? [] : slug)),
+  );
 }

@@ -48,7 +48,7 @@ export const exportScenarios = (warehouse: TestWarehouse) =>
 
       expect(await world.nexus().export("refused_links", { to: log, format: "csv" })).toMatchObject({ rows: 0 });
 
-      for (const name of ["state", "nexus_identifier_rows", "src"]) {
+      for (const name of ["state", "nexus_stored_rows", "src"]) {
         await expect(world.nexus().export(name, { to })).rejects.toMatchObject(
           fault("unknown_table", undefined, /resolved_person_identifiers, runs/),
         );

@@ -73,7 +73,7 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
         await world.tick().deliver(links, { edge });
         await world.checkRun(await world.nexus(spying).run({ incremental: true }));
         expect(staging).toMatch(/raw_value/);
-        return /nexus_identifier_rows(.*)/i.exec(staging)?.[1].match(/\d{4}-\d\d-\d\d/g);
+        return /nexus_stored_rows(.*)/i.exec(staging)?.[1].match(/\d{4}-\d\d-\d\d/g);
       };
       await world.step([["id:a"]], { edge: "e" });
       const first = world.clock.slice(0, 10);

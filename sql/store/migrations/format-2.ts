@@ -1,41 +1,99 @@
-import { cast, type Statement, sql } from "../../fragment.js";
-import { createTable } from "../../functions.js";
-import { selectRow } from "../literals.js";
-import { STATE } from "../tables.js";
+import type { TableDefinition, ValueType } from "../../dialect.js";
+import {
+  cast,
+  integer,
+  nullOf,
+  ownTable,
+  type Sql,
+  type Statement,
+  sameColumns,
+  sql,
+  word,
+  words,
+} from "../../fragment.js";
+import { createTable, key, md5, packed } from "../../functions.js";
+import { distinctOf } from "../../relations.js";
+import { tableOf } from "../literals.js";
 
-/**
- * The first entry takes stored format 1 to 2, and so on. Format 0 is the state row alone, which gets today's tables at
- * once. Migrations only go forward and spell their own DDL, since `tables.ts` moves on. Each statement must be safe to
- * run twice, since DDL cannot share a transaction with the version number.
- */
-export const MIGRATIONS: readonly (readonly Statement[])[] = [];
+// From format 1 to 2. It spells its own tables, since tables.ts moves on. Each statement is whole or absent, and safe
+// to send twice.
 
-export const FORMAT_VERSION = MIGRATIONS.length + 1;
+export const FORMAT_1_ROWS = "nexus_identifier_rows";
 
-// Cast, or the column would take the narrowest type that holds 0.
-const zero = cast(sql`0`, "integer");
+const IDENTIFIER = ["entity_type", "identifier_type", "identifier_value"];
+const ofType = (type: ValueType, ...names: string[]) => Object.fromEntries(names.map((name) => [name, type]));
 
-/** The row comes with the table, so that two first runs cannot both add one. */
-export const createState: Statement = {
-  name: `create ${STATE.name}`,
-  sql: createTable(
-    STATE,
-    selectRow(STATE, {
-      format_version: zero,
-      epoch: zero,
-      last_run_id: zero,
-      rebuilt_run_id: zero,
-      log_since_run_id: zero,
-      entities: zero,
-      identifiers: zero,
-      stored_rows: zero,
-      log_rows: zero,
-      decisions: zero,
-      rules: null,
-      objects: null,
-      lease_token: null,
-      lease_owner: null,
-      lease_expires_micros: null,
-    }),
-  ),
+const NEW_SPELLINGS: TableDefinition = {
+  name: "nexus_spellings",
+  columns: {
+    ...ofType("integer", "spelling_id", "identifier_id"),
+    ...ofType("text", ...IDENTIFIER, "raw_value"),
+    identifier_key: "integer",
+  },
+  clusterBy: ["identifier_key"],
 };
+
+const NEW_ROWS: TableDefinition = {
+  name: "nexus_stored_rows",
+  columns: {
+    ...ofType("text", "source", "event_id", "edge_id"),
+    spelling_id: "integer",
+    role: "text",
+    ...ofType("timestamp", "occurred_at", "valid_to", "_ingested_at"),
+    unlinked: "text",
+    edge_key: "integer",
+    ...ofType("text", "record_key", "record_version"),
+    ...ofType("integer", "run_id", "withdrawn_run_id"),
+  },
+  clusterBy: ["_ingested_at"],
+};
+
+export const NEW_TABLES = { spellings: NEW_SPELLINGS.name, rows: NEW_ROWS.name };
+
+export const NEW_COLUMNS: readonly TableDefinition[] = [
+  { name: "nexus_state", columns: ofType("integer", "spellings", "cleaning_version") },
+  {
+    name: "nexus_decisions",
+    columns: ofType("text", "decision_id", "other_identifier_type", "other_identifier_value", "cleaning"),
+  },
+];
+
+/** Format 1 kept only cleaned values, so each identifier gets one spelling: itself. */
+const spellings = sql`
+  SELECT
+    ${cast(sql`serial_no`, "integer")} AS spelling_id,
+    ${cast(sql`bucket * ${integer(2 ** 46)} + serial_no`, "integer")} AS identifier_id,
+    ${words(IDENTIFIER)}, ${nullOf("text")} AS raw_value, identifier_key
+  FROM (
+    SELECT bucketed.*, ROW_NUMBER() OVER (PARTITION BY bucket ORDER BY identifier_key) * 65536 + bucket AS serial_no
+    FROM (
+      SELECT keyed.*, MOD(identifier_key, 65536) AS bucket
+      FROM (
+        SELECT seen.*, ${key(sql`identifier_type || ':' || identifier_value`)} AS identifier_key
+        FROM ${distinctOf(ownTable(FORMAT_1_ROWS), IDENTIFIER)} AS seen
+      ) AS keyed
+    ) AS bucketed
+  ) AS serial_noed`;
+
+const rows = sql`
+  SELECT
+    r.source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id, s.spelling_id, r.role, r.occurred_at, r.valid_to,
+    r._ingested_at, r.unlinked, r.edge_key, ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
+    r.run_id, ${nullOf("integer")} AS withdrawn_run_id
+  FROM ${ownTable(FORMAT_1_ROWS)} AS r
+  JOIN ${tableOf(NEW_SPELLINGS)} AS s ON ${sameColumns("s", "r", IDENTIFIER)}`;
+
+export const copyRows: readonly Statement[] = [
+  { name: "copy spellings", sql: createTable(NEW_SPELLINGS, spellings) },
+  { name: "copy rows", sql: createTable(NEW_ROWS, rows) },
+];
+
+/** `cleaning` gives the JSON for the decision's `identifier_type`. */
+export const completeDecisions = (cleaning: Sql): Statement => ({
+  name: "complete decisions",
+  sql: sql`
+    UPDATE ${ownTable("nexus_decisions")} SET
+      decision_id = ${md5(packed([cast(sql`run_id`, "text"), ...["kind", ...IDENTIFIER, "source", "event_id", "salted_hash"].map(word)]))},
+      cleaning = CASE WHEN identifier_type IS NOT NULL THEN ${cleaning} END
+    WHERE decision_id IS NULL`,
+});

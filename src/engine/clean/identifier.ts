@@ -1,11 +1,11 @@
 import { refusal } from "../../../adapters/errors.js";
-import { type Problem } from "../../../sql/clean/v1.js";
-import { normalizeArgument } from "../../../sql/inspect/lookup.js";
+import { normalizeArgument } from "../../../sql/clean/identifier.js";
+import type { Problem } from "../../../sql/clean/v1.js";
 import { didYouMean } from "../../config/names.js";
 import type { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 
 export interface Identifier {
   readonly type: string;

@@ -1,9 +1,11 @@
 import { degrees, entitySizes } from "../../../sql/inspect/audit.js";
 import { countRefusals } from "../../../sql/inspect/refused.js";
+import { unfiltered } from "../../../sql/resolve/admit.js";
 import { plainNodes } from "../../../sql/resolve/nodes.js";
 import { linkMembers } from "../../../sql/resolve/pairs.js";
-import { tableOf } from "../../../sql/store/literals.js";
-import { DECISIONS, MAPPING, ROWS, RUNS } from "../../../sql/store/tables.js";
+import { STORED } from "../../../sql/store/overlay.js";
+import { allStored, storedRows } from "../../../sql/store/rows.js";
+import { DECISIONS, MAPPING, ROWS, RUNS, SPELLINGS } from "../../../sql/store/tables.js";
 import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
 import { guardReadable } from "../store/guards.js";
@@ -44,7 +46,7 @@ const RUNS_SHOWN = 40;
 
 export async function audit(session: Session): Promise<{ report: Audit; links: Links }> {
   const state = await loadState(session);
-  guardReadable(session, state, [MAPPING, ROWS, DECISIONS, RUNS]);
+  guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, DECISIONS, RUNS]);
   const { entities, identifiers } = state.totals;
 
   const { table, sizes, largest } = await session.step(
@@ -58,8 +60,8 @@ export async function audit(session: Session): Promise<{ report: Audit; links: L
   const { links, ...connected } = await session.step(
     AUDIT_STEPS.hubs,
     async () => {
-      const nodes = await session.scratch("nodes", plainNodes(tableOf(ROWS)));
-      const members = await session.scratch("link members", linkMembers(tableOf(ROWS), nodes));
+      const nodes = await session.scratch("nodes", plainNodes(allStored(STORED)));
+      const members = await session.scratch("link members", linkMembers(unfiltered(storedRows(STORED))));
       const tables = { members, degree: await session.scratch("degrees", degrees(nodes, members)) };
       return {
         links: tables,

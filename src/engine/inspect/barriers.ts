@@ -1,14 +1,10 @@
-import { findDecisions, graphBetween, nodesNamed } from "../../../sql/inspect/explain.js";
-import { nameHubs } from "../../../sql/resolve/hubs.js";
-import { plainNodes } from "../../../sql/resolve/nodes.js";
-import { linkMembers } from "../../../sql/resolve/pairs.js";
-import { tableOf } from "../../../sql/store/literals.js";
-import { ROWS } from "../../../sql/store/tables.js";
+import { filteredAmong, findDecisions, graphBetween } from "../../../sql/inspect/explain.js";
+import { listHubsFound } from "../../../sql/resolve/hubs.js";
 import { identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
 import { counted, spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 import { findPath, type Hop, type PathRow, SURE_LENGTH } from "./path.js";
 import { eventCommand, identifierCommand } from "./remedies.js";
 
@@ -54,7 +50,7 @@ function reasonsFor(row: PathRow, decisions: readonly Fields[]): Reason[] {
 /** A row that is new to an edge is also refused where all that the edge held is quarantined. */
 function reasonsAt(hop: Hop, decisions: readonly Fields[]): Reason[] {
   return hop.flatMap((row, side) => {
-    if (row.unlinked === null) return [];
+    if (row.unlinked === null || row.unlinked === "filtered") return [];
     const own = reasonsFor(row, decisions);
     if (own.length > 0) return own;
     const across = reasonsFor(hop[side === 0 ? 1 : 0], decisions).filter(({ code }) => code !== "split_event");
@@ -67,10 +63,8 @@ function reasonsAt(hop: Hop, decisions: readonly Fields[]): Reason[] {
   });
 }
 
-async function filteredAmong(session: Session, entityType: string, rows: readonly PathRow[], limit: number) {
-  const nodes = await session.scratch("nodes", plainNodes(tableOf(ROWS)));
-  const members = await session.scratch("link members", linkMembers(tableOf(ROWS), nodes));
-  const hubs = await session.query(nameHubs(members, nodesNamed(nodes, entityType, rows), limit, rows.length));
+async function filterReasons(session: Session, entityType: string, rows: readonly PathRow[], limit: number) {
+  const hubs = await session.query(listHubsFound(filteredAmong(entityType, rows, limit), rows.length));
   return hubs.map((hub): Reason => {
     const subject = spellIdentifier(identifierOf(hub));
     return {
@@ -88,7 +82,7 @@ async function nameBarriers(session: Session, state: State, entityType: string, 
   const decisions = await session.query(findDecisions(entityType, named.flat()));
   const reasons = [
     ...named.flatMap((hop) => reasonsAt(hop, decisions)),
-    ...(autofilter === null ? [] : await filteredAmong(session, entityType, named.flat(), autofilter)),
+    ...(autofilter === null ? [] : await filterReasons(session, entityType, named.flat(), autofilter)),
     ...(path.length > named.length ? [note("more", "More refused links lie further along the way.")] : []),
   ];
   return reasons.filter(

@@ -1,4 +1,4 @@
-import { listChanges } from "../../../sql/inspect/log.js";
+import { listChanges } from "../../../sql/inspect/changes.js";
 import { LOG } from "../../../sql/store/tables.js";
 import type { Session } from "../session.js";
 import { damageTo, guardEpoch, guardLog, guardRunExists } from "../store/guards.js";

@@ -1,4 +1,4 @@
-import { listDecisions } from "../../../sql/store/decisions.js";
+import { listDecisions } from "../../../sql/inspect/refused.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
 import type { Session } from "../session.js";
 import { guardReadable } from "../store/guards.js";

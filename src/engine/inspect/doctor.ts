@@ -10,25 +10,22 @@ import {
   storedFacts,
   vanishedRows,
 } from "../../../sql/inspect/doctor.js";
-import { type StampRange } from "../../../sql/read/window.js";
-import { microsOf, type Stamp } from "../../../sql/stamp.js";
+import { microsOf, type Stamp, type StampRange } from "../../../sql/stamp.js";
 import { LOG, TABLES } from "../../../sql/store/tables.js";
-import { feedTitle } from "../../config/model.js";
-import { lookAhead } from "../derive/derive.js";
-import { mergeFacts } from "../derive/facts.js";
+import { feedId, feedTitle } from "../../config/model.js";
 import { Fields } from "../fields.js";
-import { readLedger } from "../inspect/ledger.js";
 import { counted } from "../phrases.js";
-import { stageIdentifiers } from "../read/batch.js";
+import { workOut } from "../pipeline.js";
 import { type BoundFeed, bindFeeds } from "../read/bind.js";
-import { type Poll, planRead, planReplay, pollFeeds, storedMark } from "../read/poll.js";
-import { mergeRecords } from "../read/records.js";
+import { takeIn } from "../read/intake.js";
+import { type Poll, planRead, planReplay, pollFeeds } from "../read/poll.js";
 import { selectFeeds } from "../read/select.js";
-import { copyWindows, type Delivery, ofFact, ofSource } from "../read/window.js";
+import { copyWindows, type Delivery } from "../read/window.js";
 import { Session } from "../session.js";
 import { guardCheckpoint, guardReadable, guardRules } from "../store/guards.js";
-import { erasureOf, loadState, type State } from "../store/state.js";
+import { loadState, type State } from "../store/state.js";
 import { type Finding, findingOfFault, findingsOf, futureFinding, type Sample, stateFindings } from "./findings.js";
+import { readLedger } from "./ledger.js";
 
 /** One feed's three populations. A source is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
 export interface FeedHealth {
@@ -109,7 +106,7 @@ async function examine(
   range: StampRange,
   history: Fields | undefined,
 ): Promise<{ findings: Finding[]; health: FeedHealth }> {
-  const mark = storedMark(state, feed);
+  const mark = state.marks.get(feedId(feed));
   const reads = await pollFeeds(session, [planReplay(feed, mark, range)]);
   const copied = await copyWindows(session, reads);
   // Polled after the copy, so that a row which lands in between is seen as waiting.
@@ -164,35 +161,20 @@ async function classifyRows(
   range: StampRange,
   next: NextWindow,
 ): Promise<Sql[]> {
-  if (ofFact(delivery)) {
-    const { outlook } = await lookAhead(session, false, undefined);
-    const context = {
-      state,
-      rebuild: false,
-      runId: state.lastRunId + 1,
-      replay: { ...range, deleteMissing: false },
-      outlook,
-    };
-    const merges = await mergeFacts(session, context, [delivery]);
-    return merges.flatMap(({ layout, versions, missing }) => [
-      ...factFaults(versions, range, next),
-      ...(missing ? storedFacts(servedInRange(layout, range), missing) : []),
-    ]);
-  }
-  const sources = [delivery].filter(ofSource);
-  const batch = await stageIdentifiers(session, sources, true, erasureOf(state));
-  const records = await mergeRecords(
-    session,
-    sources,
-    { state, rebuild: false, runId: state.lastRunId + 1 },
-    batch?.table,
-  );
+  const delta = await takeIn(session, state, [delivery], { ...range, deleteMissing: false });
+  const { batch, records } = delta.intake;
+  // Which rows are missing does not depend on how they would resolve, and resolving a whole source is costly.
+  const { facts } = await workOut(session, state, { ...delta, batch: undefined });
   // Stored rows name only their source, so those of a source with several tables cannot be traced to one.
   const alone = delivery.feed.name === delivery.feed.source;
   return [
-    ...(batch ? identifierFaults(batch.table, next) : []),
-    ...(batch && alone ? [vanishedRows(delivery.feed.source, batch.table, range)] : []),
-    ...(records ? recordFaults(records.versions, batch?.table, next) : []),
+    ...facts.flatMap(({ layout, versions, missing }) => [
+      ...factFaults(versions, range, next),
+      ...(missing ? storedFacts(servedInRange(layout, range), missing) : []),
+    ]),
+    ...(batch ? identifierFaults(batch.rows, next) : []),
+    ...(batch && alone ? [vanishedRows(delivery.feed.source, batch.rows, range)] : []),
+    ...(records ? recordFaults(records.versions, batch?.rows, next) : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import { graphWithin } from "../../../sql/inspect/explain.js";
 import { findHolders } from "../../../sql/inspect/lookup.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
-import { DECISIONS, MAPPING, ROWS } from "../../../sql/store/tables.js";
+import { DECISIONS, MAPPING, ROWS, SPELLINGS } from "../../../sql/store/tables.js";
 import { type Identifier, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { counted, FULL_REFRESH, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -123,7 +123,7 @@ async function answer(session: Session, state: State, from: Located, to: Located
 
 export async function explain(session: Session, first: string, second: string): Promise<Explanation> {
   const state = await loadState(session);
-  if (state.lastRunId > 0) guardReadable(session, state, [MAPPING, ROWS, DECISIONS]);
+  if (state.lastRunId > 0) guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, DECISIONS]);
   const from = await locate(session, state, first);
   const to = await locate(session, state, second);
   session.plan([STEP]);

@@ -1,10 +1,10 @@
-import { type StampRange } from "../../../sql/read/window.js";
+import type { StampRange } from "../../../sql/stamp.js";
 import { TABLES } from "../../../sql/store/tables.js";
 import { capitalized, FULL_REFRESH, repairCommand } from "../phrases.js";
-import { type BoundFeed } from "../read/bind.js";
-import { type FeedFault } from "../read/faults.js";
+import type { BoundFeed } from "../read/bind.js";
+import type { FeedFault } from "../read/faults.js";
 import { damageTo } from "../store/guards.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 
 export interface Finding {
   readonly code: string;
@@ -72,7 +72,7 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
       return error("target_mismatch", "Stored rows were edited outside nexus, and differ from the source.", repair);
     case "rematched":
       return error("target_mismatch", "Stored rows have another entity than their identifiers resolve to.", repair);
-    case "withdrawn":
+    case "overwritten":
       return error(
         "target_mismatch",
         "The source no longer has the revision that is served, and has no higher one.",

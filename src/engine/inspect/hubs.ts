@@ -107,7 +107,7 @@ export async function sampleEntities(
   for (const [ring, most] of RINGS.entries())
     sample = await session.scratch("sample", growSample(sample, degree, members, ring + 1, most));
   const rows = await session.query(readSample(sample, degree));
-  const under = (parent: string | null) => rows.filter((row) => row.optionalText("parent_no") === parent);
+  const under = (parent: string | null) => rows.filter((row) => row.optionalText("parent_id") === parent);
   const tree = (row: Fields): SampledNode => ({
     ...identifierOf(row),
     neighbours: row.count("at_least"),

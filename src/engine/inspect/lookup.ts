@@ -1,13 +1,12 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
 import { settingsOf } from "../../../sql/clean/v1.js";
-import { holdersAt, windowsAfterRun } from "../../../sql/derive/validity.js";
 import { type Sql, timestamp } from "../../../sql/fragment.js";
 import { now } from "../../../sql/functions.js";
-import { replayLog } from "../../../sql/inspect/log.js";
-import { findHolders, findSuccessor, listMembers } from "../../../sql/inspect/lookup.js";
+import { findHolders, findSuccessor, holdersAt, listMembers, windowsAfterRun } from "../../../sql/inspect/lookup.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
-import { LOG, MAPPING, RECORDS, ROWS, RUNS, VALIDITY } from "../../../sql/store/tables.js";
+import { replayLog } from "../../../sql/store/log.js";
+import { LOG, MAPPING, RECORDS, ROWS, RUNS, SPELLINGS, VALIDITY } from "../../../sql/store/tables.js";
 import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
@@ -75,7 +74,7 @@ export async function lookup(session: Session, key: string, { run, at }: LookupR
   const state = await loadState(session);
   if (state.lastRunId === 0 && run === undefined)
     throw notFound("Nothing has been resolved yet.", "Run: nexus run --incremental");
-  guardReadable(session, state, [MAPPING, ROWS, RECORDS]);
+  guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, RECORDS]);
   const mapping = await mappingAfter(session, state, run);
   const runId = run ?? state.lastRunId;
   const when = run === undefined ? "" : ` after run ${run}`;

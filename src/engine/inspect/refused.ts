@@ -79,10 +79,10 @@ export async function readRefusals(session: Session, degree: Sql, shown: number)
       subject,
       run_id: row.count("run_id"),
       neighbours: row.optionalCount("neighbours"),
-      refused_links: row.count("refused_links"),
+      refused_links: row.count("links_refused"),
       kept_links: kept,
       examples: rows
-        .filter((example) => example.count("refused_links") > 0)
+        .filter((example) => example.count("links_refused") > 0)
         .map((example) => ({ source: example.text("example_source"), event_id: example.text("example_event") })),
       remedies: [
         ...(kept > 0 ? [command("nexus split --quarantined", "previews undoing the earlier links")] : []),

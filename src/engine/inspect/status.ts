@@ -5,7 +5,7 @@ import { feedId } from "../../config/model.js";
 import { counted, formatSpan } from "../phrases.js";
 import { bindFeeds } from "../read/bind.js";
 import { type FeedFault, type FeedName, feedFault } from "../read/faults.js";
-import { type PlannedRead, type Poll, planRead, pollFeeds, storedMark } from "../read/poll.js";
+import { type PlannedRead, type Poll, planRead, pollFeeds } from "../read/poll.js";
 import type { Session } from "../session.js";
 import { guardRun } from "../store/guards.js";
 import { loadState, type State } from "../store/state.js";
@@ -54,7 +54,7 @@ export async function status(session: Session, maxLag: bigint | undefined): Prom
   const configured = [...session.config.sources, ...session.config.facts];
   const state = await loadState(session);
   const { feeds, faults } = await bindFeeds(session, configured, state);
-  const reads = feeds.map((feed) => planRead(feed, storedMark(state, feed), null));
+  const reads = feeds.map((feed) => planRead(feed, state.marks.get(feedId(feed)), null));
   const polls = await pollEach(session, reads, faults);
   faults.push(...polls.flatMap((poll) => poll.faults));
   if (maxLag !== undefined) faults.push(...polls.flatMap((poll) => lagFault(poll, Number(maxLag) / 1e6) ?? []));
@@ -86,7 +86,7 @@ export async function status(session: Session, maxLag: bigint | undefined): Prom
     last_run_id: state.lastRunId,
     entities: state.totals.entities,
     identifiers: state.totals.identifiers,
-    log_rows: state.totals.logRows,
+    log_rows: state.totals.log_rows,
     lease: state.lease && { owner: state.lease.owner, expires_at: state.lease.expiresAt },
     sources,
     runs:

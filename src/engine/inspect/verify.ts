@@ -1,12 +1,23 @@
-import { replayLog } from "../../../sql/inspect/log.js";
-import { type Check, logChecks, mappingChecks, runChecks } from "../../../sql/inspect/verify.js";
-import { tableOf } from "../../../sql/store/literals.js";
-import { ROWS, TABLES } from "../../../sql/store/tables.js";
+import { temporalTypes } from "../../../sql/clean/v1.js";
+import type { Sql } from "../../../sql/fragment.js";
+import {
+  type Check,
+  decisionChecks,
+  judgedRows,
+  logChecks,
+  mappingChecks,
+  runChecks,
+} from "../../../sql/inspect/verify.js";
+import { autofilterHubs, withoutHubs } from "../../../sql/resolve/admit.js";
+import { MEMBER } from "../../../sql/resolve/hubs.js";
+import { replayLog } from "../../../sql/store/log.js";
+import { SPELLINGS, TABLES } from "../../../sql/store/tables.js";
 import { counted, formatCount } from "../phrases.js";
-import { findComponents } from "../resolve/components.js";
+import { type Groups, group } from "../resolve/components.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
-import { loadState, type State } from "../store/state.js";
+import { absorbedSettings } from "../store/rules.js";
+import { erasureOf, loadState, type State } from "../store/state.js";
 
 export interface VerifyProblem {
   readonly code: string;
@@ -36,14 +47,14 @@ export async function verify(session: Session): Promise<Verification> {
   }));
   if (TABLES.every(({ name }) => state.catalog.has(name))) problems.push(...(await checkAll(session, state)));
   await guardCheckpoint(session, state, problems.length > 0);
-  const { entities, identifiers, logRows } = state.totals;
+  const { entities, identifiers, log_rows } = state.totals;
   return {
     ok: problems.length === 0,
     run_id: state.lastRunId,
     epoch: state.epoch || null,
     entities,
     identifiers,
-    log_rows: logRows,
+    log_rows,
     problems,
   };
 }
@@ -51,13 +62,15 @@ export async function verify(session: Session): Promise<Verification> {
 async function checkAll(session: Session, state: State): Promise<VerifyProblem[]> {
   const hasLog = state.epoch > 0;
   session.plan([STEPS.resolve, STEPS.mapping, ...(hasLog ? [STEPS.log] : [])]);
+  const judged = judgedRows(state.tables, temporalTypes(absorbedSettings(session.config, state.rules)));
   const { labelled } = await session.step(
     STEPS.resolve,
-    () => findComponents(session, tableOf(ROWS), { contract: false, autofilter: state.rules.autofilter ?? undefined }),
-    () => counted(state.totals.storedRows, "stored row"),
+    () => resolveAll(session, state, judged),
+    () => counted(state.totals.stored_rows, "stored row"),
   );
+  const checks = [...decisionChecks(judged, erasureOf(state)), ...mappingChecks(labelled)];
   const summary = (found: readonly VerifyProblem[]) => (found.length > 0 ? counted(found.length, "problem") : "sound");
-  const problems = await session.step(STEPS.mapping, () => check(session, mappingChecks(labelled)), summary);
+  const problems = await session.step(STEPS.mapping, () => check(session, checks), summary);
   if (!hasLog) return problems;
   const checkLog = async () =>
     check(
@@ -65,6 +78,12 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
       logChecks(await session.scratch("replayed", replayLog(state.epoch, state.lastRunId)), state.logSinceRunId),
     );
   return [...problems, ...(await session.step(STEPS.log, checkLog, summary))];
+}
+
+async function resolveAll(session: Session, { tables, rules: { autofilter } }: State, judged: Sql): Promise<Groups> {
+  const hubs = autofilter === null ? undefined : await session.scratch("hubs", autofilterHubs(judged, autofilter));
+  const rows = hubs ? withoutHubs(judged, [...MEMBER, "spelling_id"], hubs) : judged;
+  return group(session, { rows, spellings: tables.read(SPELLINGS) });
 }
 
 async function check(session: Session, checks: readonly Check[]): Promise<VerifyProblem[]> {

@@ -1,33 +1,37 @@
 import { randomBytes } from "node:crypto";
 import { refusal } from "../../../adapters/errors.js";
-import { VERSION } from "../../../sql/clean/erasure.js";
-import { settingsOf } from "../../../sql/clean/v1.js";
-import { anyOf, type Sql, sql, subquery } from "../../../sql/fragment.js";
+import { offerScrubbed, originalsOf, scrubbedVersions } from "../../../sql/clean/erasure.js";
+import { cleaningOfType, settingsOf } from "../../../sql/clean/v1.js";
+import { type Sql, sql } from "../../../sql/fragment.js";
 import {
   blankValues,
   forgetDecisions,
+  forgettingBatch,
   forgottenRecords,
-  holdsErasedId,
   isNamedIn,
   isTarget,
   listSpared,
   remainingRows,
   sameValue,
-  sharesEvent,
   withMembers,
 } from "../../../sql/operations/forget.js";
-import { affectedMembers, edgeKeys, oneIdentifier, storedAsBatch, valueIn } from "../../../sql/operations/split.js";
 import { countRows, where } from "../../../sql/relations.js";
-import { copyInto, deleteMatching } from "../../../sql/store/change.js";
-import { andAlso, decisionsWhere, deleteDecisions, selectAll } from "../../../sql/store/decisions.js";
-import { DECISIONS, RECORDS, ROWS, SCRATCH_PREFIX } from "../../../sql/store/tables.js";
+import { entitiesHolding } from "../../../sql/resolve/scope.js";
+import { dropDecisions } from "../../../sql/store/decisions.js";
+import { storeOf } from "../../../sql/store/facts.js";
+import { STORED } from "../../../sql/store/overlay.js";
+import { asStored, having, oneIdentifier } from "../../../sql/store/rows.js";
+import { DECISIONS, RECORDS, ROWS, SCRATCH_PREFIX, SPELLINGS } from "../../../sql/store/tables.js";
+import { VERSION } from "../../../sql/store/versions.js";
 import { didYouMean } from "../../config/names.js";
-import { identifierOf, readIdentifier } from "../clean/identifier.js";
+import { type Identifier, identifierOf, readIdentifier } from "../clean/identifier.js";
 import { some, spellIdentifier } from "../phrases.js";
-import { operate, planOperation, resolveAgain, rowsAfter } from "../resolve/scope.js";
-import { type RunResult } from "../result.js";
+import type { Operation } from "../pipeline.js";
+import { storedBatch } from "../read/batch.js";
+import type { FactOffer } from "../read/intake.js";
+import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
-import { survivingRules } from "../store/install.js";
+import { nextRunId, type State } from "../store/state.js";
 import type { OperationOptions } from "./subject.js";
 
 export interface ForgetOptions extends OperationOptions {
@@ -53,14 +57,12 @@ async function warnOfSpared(session: Session, entity: Sql, targets: Sql): Promis
   );
 }
 
-/** Erases an identifier from every nexus table. One that nexus has never seen can be forgotten too, which keeps it out. */
-export async function forget(
+async function readTarget(
   session: Session,
+  state: State,
   argument: string,
-  { yes = false, wholeEntity = false, reason }: ForgetOptions,
-): Promise<RunResult> {
-  const plan = await planOperation(session, "forget", reason);
-  const { state, runId } = plan;
+  { wholeEntity, reason }: ForgetOptions,
+): Promise<Identifier> {
   const { type, value, problem } = await readIdentifier(session, argument);
   // Every later row with that placeholder would lose its traits.
   if (value === "" || problem === "placeholder")
@@ -88,64 +90,93 @@ export async function forget(
     );
   }
 
-  const result = await operate(session, plan, !yes, async () => {
-    const named = await session.scratch("targets", sameValue(type, value));
-    // The same number under another type may well be a stranger's.
-    const owned = value.includes("@") ? named : oneIdentifier(type, value);
-    const entity = wholeEntity && (await session.scratch("entity", affectedMembers(owned)));
-    const targets = entity ? await session.scratch("targets", withMembers(named, entity)) : named;
-    if (entity) await warnOfSpared(session, entity, targets);
-    const members = await session.scratch("members", affectedMembers(targets));
-    const salt = state.rules.salt ?? randomBytes(16).toString("hex");
-    const facts = [...survivingRules(state).facts.values()];
-    const added = await session.scratch("decisions", forgetDecisions(targets, facts, salt, runId));
-    const decided = await session.scratch("all decisions", selectAll(andAlso(decisionsWhere(sql`TRUE`), added)));
-    const erasure = { salt, decided };
+  return { type, value };
+}
 
-    const touching = anyOf([valueIn(members, targets), sharesEvent(targets), holdsErasedId(erasure)]);
-    const batch = await session.scratch("batch", storedAsBatch(touching, decided, { isForgotten: isTarget(targets) }));
-    const remaining = await session.scratch("remaining rows", remainingRows(batch, erasure));
-    const records = await session.scratch("forgotten records", forgottenRecords(batch, erasure));
-    const counts = await session.one(
-      countRows({
-        batch,
-        remaining,
-        added,
-        named,
-        moot: subquery(decisionsWhere(isTarget(targets))),
-        revealed: where(targets, reason ? isNamedIn(reason) : sql`FALSE`),
-      }),
+/** Erases an identifier from every nexus table. One that nexus has never seen can be forgotten too, which keeps it out. */
+export const forget = (session: Session, argument: string, options: ForgetOptions): Operation => ({
+  kind: "forget",
+  reason: options.reason,
+  async plan(state) {
+    const target = await readTarget(session, state, argument, options);
+    const salt = state.rules.salt ?? randomBytes(16).toString("hex");
+    const base = { ...state, rules: { ...state.rules, salt } };
+    return { base, gather: () => gather(session, base, salt, target, options) };
+  },
+});
+
+async function gather(
+  session: Session,
+  base: State,
+  salt: string,
+  { type, value }: Identifier,
+  { wholeEntity, reason }: ForgetOptions,
+): Promise<Delta> {
+  const named = await session.scratch("targets", sameValue(type, value));
+  // The same number under another type may well be a stranger's.
+  const owned = value.includes("@") ? named : oneIdentifier(type, value);
+  const entity = wholeEntity && (await session.scratch("entity", entitiesHolding(STORED, owned)));
+  const targets = entity ? await session.scratch("targets", withMembers(named, entity)) : named;
+  if (entity) await warnOfSpared(session, entity, targets);
+  const facts = [...base.rules.facts.values()];
+  const added = await session.scratch(
+    "decisions",
+    forgetDecisions(targets, facts, salt, cleaningOfType(session.config.identifiers), nextRunId(base)),
+  );
+  const all = base.tables.with({ table: DECISIONS, add: { rows: added } }).read(DECISIONS);
+  const erasure = { salt, decided: await session.scratch("all decisions", sql`SELECT * FROM ${all} AS decided`) };
+
+  const touched = await session.scratch("touched rows", forgettingBatch(targets, erasure));
+  const remaining = await session.scratch("remaining rows", remainingRows(touched, erasure));
+  const records = await session.scratch("forgotten records", forgottenRecords(touched, erasure));
+  const spellings = having(STORED, SPELLINGS, targets);
+  const counts = await session.one(
+    countRows({
+      touched,
+      remaining,
+      added,
+      named,
+      spellings,
+      moot: STORED.read(DECISIONS, isTarget(targets)),
+      revealed: where(targets, reason ? isNamedIn(reason) : sql`FALSE`),
+    }),
+  );
+  if (counts.count("revealed") > 0) throw revealingReason();
+  if (counts.count("touched") === counts.count("remaining"))
+    session.warn("No stored source row has this identifier. Check its spelling, and the letter case of its type.");
+  if (counts.count("named") > 1)
+    session.warn(
+      `The value is also an identifier of a type other than ${type}, and is erased there too, whoever has it.`,
     );
-    if (counts.count("revealed") > 0) throw revealingReason();
-    if (counts.count("batch") === counts.count("remaining"))
-      session.warn("No stored source row has this identifier. Check its spelling, and the letter case of its type.");
-    if (counts.count("named") > 1)
-      session.warn(
-        `The value is also an identifier of a type other than ${type}, and is erased there too, whoever has it.`,
-      );
-    return {
-      rows: batch,
-      rowsAfter: rowsAfter(batch, remaining),
-      decisions: await resolveAgain(session, plan, members, batch),
-      rowsAdded: counts.count("remaining") - counts.count("batch"),
-      decisionsAdded: counts.count("added") - counts.count("moot"),
-      erasure,
-      statements: [
-        deleteMatching(ROWS, edgeKeys(batch), ["edge_key"]),
-        copyInto(ROWS, remaining),
-        deleteMatching(RECORDS, records, VERSION),
-        deleteDecisions(isTarget(targets)),
-        copyInto(DECISIONS, added),
-        ...blankValues(targets, erasure),
-      ],
-    };
-  });
-  // Other commands' leftovers may hold the value. One that is still running fails, and can be run again.
-  if (yes)
-    await session.connection
-      .dropScratch([...state.catalog].filter((name) => name.startsWith(SCRATCH_PREFIX)))
-      .catch(() =>
-        session.warn(`Could not drop the ${SCRATCH_PREFIX} tables, which may hold the value. Drop them by hand.`),
-      );
-  return result;
+  let tables = base.tables.with(
+    {
+      table: ROWS,
+      remove: { rows: touched, on: ["edge_key"], count: counts.count("touched") },
+      add: { rows: asStored(remaining), count: counts.count("remaining") },
+    },
+    { table: SPELLINGS, remove: { rows: spellings, on: ["spelling_id"], count: counts.count("spellings") } },
+    { table: RECORDS, remove: { rows: records, on: VERSION } },
+    dropDecisions(isTarget(targets), counts.count("moot")),
+    { table: DECISIONS, add: { rows: added, count: counts.count("added") } },
+    ...blankValues(targets, erasure),
+  );
+  const offers: FactOffer[] = [];
+  for (const layout of facts) {
+    // A version that loses a cell is deleted, and offered again without it.
+    const scrubbed = await session.scratch("scrubbed facts", scrubbedVersions(layout, erasure));
+    tables = tables.with({ table: storeOf(layout).table, remove: { rows: originalsOf(scrubbed), on: VERSION } });
+    offers.push({ layout, rows: offerScrubbed(layout, scrubbed) });
+  }
+  return { tables, offers, loosened: targets, batch: await storedBatch(session, tables, remaining) };
+}
+
+/** Other commands' leftovers may hold a forgotten value. One that is still running fails, and can be run again. */
+export async function dropLeftovers(session: Session): Promise<void> {
+  const { connection } = session;
+  await connection
+    .listTables()
+    .then((names) => connection.dropScratch(names.filter((name) => name.startsWith(SCRATCH_PREFIX))))
+    .catch(() =>
+      session.warn(`Could not drop the ${SCRATCH_PREFIX} tables, which may hold the value. Drop them by hand.`),
+    );
 }

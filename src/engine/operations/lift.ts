@@ -1,70 +1,50 @@
 import { notFound } from "../../../adapters/errors.js";
-import { anyOf, type Sql, sql, subquery } from "../../../sql/fragment.js";
+import { allOf, anyOf, type Sql, sql } from "../../../sql/fragment.js";
 import { forgetsIdentifier } from "../../../sql/operations/forget.js";
-import { storedAsBatch } from "../../../sql/operations/split.js";
-import { countRows } from "../../../sql/relations.js";
-import {
-  decisionsWhere,
-  deleteDecisions,
-  isEvent,
-  isIdentifier,
-  isQuarantine,
-  ofKind,
-  relinkRows,
-} from "../../../sql/store/decisions.js";
+import { countRows, where } from "../../../sql/relations.js";
+import { dropDecisions, isKind } from "../../../sql/store/decisions.js";
+import { isEvent, isIdentifier, rowsOnEdges, storedRows } from "../../../sql/store/rows.js";
+import { DECISIONS } from "../../../sql/store/tables.js";
 import { readIdentifier } from "../clean/identifier.js";
-import { decide } from "../resolve/ids.js";
-import { operate, planOperation, rowsAfter } from "../resolve/scope.js";
-import { type RunResult } from "../result.js";
+import type { Operation } from "../pipeline.js";
+import { storedBatch } from "../read/batch.js";
 import { Session } from "../session.js";
-import { guardSubject, type OperationOptions, readEvent, type Subject } from "./subject.js";
+import { type OperationOptions, readEvent, type Subject } from "./subject.js";
 
-async function select(
-  session: Session,
-  subject: Subject,
-  salt: string | null,
-): Promise<{ lifted: Sql; touching: Sql }> {
+/** Filters for the decisions that go, and for the stored rows that they bore on. */
+async function select(session: Session, subject: Subject, salt: string | null): Promise<{ lifted: Sql; touched: Sql }> {
   if (subject.event !== undefined) {
     const { source, eventId } = readEvent(session, subject.event);
-    return { lifted: isEvent(source, eventId), touching: isEvent(source, eventId) };
+    return { lifted: isEvent(source, eventId), touched: isEvent(source, eventId) };
   }
-  if (subject.identifier === undefined) return { lifted: isQuarantine, touching: sql`unlinked = 'quarantined'` };
+  if (subject.identifier === undefined) return { lifted: isKind("quarantine"), touched: sql`unlinked = 'quarantined'` };
   const { type, value } = await readIdentifier(session, subject.identifier);
-  const touching = isIdentifier(type, value);
-  return { lifted: anyOf([touching, ...(salt === null ? [] : [forgetsIdentifier(salt, type, value)])]), touching };
+  const touched = isIdentifier(type, value);
+  return { lifted: anyOf([touched, ...(salt === null ? [] : [forgetsIdentifier(salt, type, value)])]), touched };
 }
 
-/** Takes stored decisions back. The links that they refused are then absorbed like a batch, so entities may merge. */
-export async function lift(
-  session: Session,
-  subject: Subject,
-  { yes = false, reason }: OperationOptions,
-): Promise<RunResult> {
-  guardSubject(subject);
-  const plan = await planOperation(session, "lift", reason);
-  const { lifted, touching } = await select(session, subject, plan.state.rules.salt);
-  const going = subquery(decisionsWhere(lifted));
-  const found = await session.one(
-    countRows({ lifted: going, quarantines: ofKind(going, "quarantine"), forgets: ofKind(going, "forget") }),
-  );
-  if (found.count("lifted") === 0) throw notFound("There is no such decision.", "`nexus decisions` lists them.");
-  if (found.count("quarantines") > 0 && session.config.limits.length > 0)
-    session.warn("An identifier that is still over its max_links goes back into quarantine with its next row.");
-  if (found.count("forgets") > 0)
-    session.warn(
-      "The value may now come back. `nexus repair` brings in its old rows, where a source still has them. A fact's blanked cells need a full refresh.",
+/** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, so entities may merge. */
+export const lift = (session: Session, subject: Subject, { reason }: OperationOptions): Operation => ({
+  kind: "lift",
+  reason,
+  async plan(base) {
+    const { lifted, touched } = await select(session, subject, base.rules.salt);
+    const going = (filter = sql`TRUE`) => base.tables.read(DECISIONS, allOf([lifted, filter]));
+    const found = await session.one(
+      countRows({ lifted: going(), quarantines: going(isKind("quarantine")), forgets: going(isKind("forget")) }),
     );
-
-  return operate(session, plan, !yes, async () => {
-    const remaining = subquery(decisionsWhere(sql`NOT COALESCE(${lifted}, FALSE)`));
-    const batch = await session.scratch("batch", storedAsBatch(touching, remaining, { lifting: true }));
+    if (found.count("lifted") === 0) throw notFound("There is no such decision.", "`nexus decisions` lists them.");
+    if (found.count("quarantines") > 0 && session.config.limits.length > 0)
+      session.warn("An identifier that is still over its max_links goes back into quarantine with its next row.");
+    if (found.count("forgets") > 0)
+      session.warn(
+        "The value may now come back. `nexus repair` brings in its old rows, where a source still has them. A fact's blanked cells need a full refresh.",
+      );
+    const tables = base.tables.with(dropDecisions(lifted, found.count("lifted")));
+    const rows = rowsOnEdges(tables, where(storedRows(tables), touched));
     return {
-      rows: batch,
-      rowsAfter: rowsAfter(batch, batch),
-      decisions: await decide(session, batch, { kind: "epoch", epoch: plan.epoch, runId: plan.runId }),
-      rowsAdded: 0,
-      decisionsAdded: -found.count("lifted"),
-      statements: [relinkRows(batch), deleteDecisions(lifted)],
+      base,
+      gather: async () => ({ tables, batch: await storedBatch(session, tables, rows, sql`unlinked IS NOT NULL`) }),
     };
-  });
-}
+  },
+});

@@ -1,26 +1,33 @@
 import { refusal } from "../../../adapters/errors.js";
-import { type Erasure } from "../../../sql/clean/erasure.js";
+import { newSpellings, spellingsOf } from "../../../sql/clean/spellings.js";
 import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/v1.js";
-import type { Sql } from "../../../sql/fragment.js";
+import { type Sql, subquery } from "../../../sql/fragment.js";
 import {
   eachOnce,
-  offeredEdges,
+  edgeKeysOf,
+  joinFeeds,
   offerRows,
-  ROW_HISTORY,
   repeatedEdges,
   replaceEdges,
+  storedAsBatch,
   tallyBatch,
   withStoredRows,
 } from "../../../sql/read/batch.js";
 import { givesIdentifiers, rawRows } from "../../../sql/read/rows.js";
 import type { Stamp } from "../../../sql/stamp.js";
+import type { TableChange } from "../../../sql/store/change.js";
+import { ROW_HISTORY } from "../../../sql/store/history.js";
+import { Tables } from "../../../sql/store/overlay.js";
+import type { Spelled } from "../../../sql/store/rows.js";
+import { ROWS, SPELLINGS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
 import { didYouMean } from "../../config/names.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
-import { type Seen } from "../store/rules.js";
+import type { Seen } from "../store/rules.js";
+import { erasureOf, nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { Delivery } from "./window.js";
 
@@ -29,10 +36,25 @@ export type Dropped = Record<Problem, number>;
 
 export const noneDropped = (): Dropped => ({ placeholder: 0, blocked: 0, too_long: 0, untyped: 0, forgotten: 0 });
 
-export interface Batch {
-  readonly table: Sql;
-  /** Identifier rows that are not stored yet. */
+/** Identifier rows with BATCH_COLUMNS. */
+export interface Batch extends Spelled {
+  /** How many are not stored yet. */
   readonly freshRows: number;
+  /** Whether any may be stored. */
+  readonly hasStored: boolean;
+}
+
+/** For an operation that reads no source. */
+export const storedBatch = async (session: Session, tables: Tables, rows: Sql, arrives?: Sql): Promise<Batch> => ({
+  rows: await session.scratch("batch", storedAsBatch(rows, arrives)),
+  spellings: tables.read(SPELLINGS),
+  freshRows: 0,
+  hasStored: true,
+});
+
+export interface ReadBatch extends Batch {
+  /** Stores its new spellings. */
+  readonly change: TableChange;
   readonly dropped: Dropped;
   readonly seen: Seen;
   /** The lowest stamp among the fresh rows, by `feedId`. */
@@ -45,21 +67,19 @@ const MAX_ENTITY_TYPES = 200;
 
 export async function stageIdentifiers(
   session: Session,
+  base: State,
   sources: readonly Delivery<BoundSource>[],
-  withStored: boolean,
-  erasure: Erasure | undefined,
-): Promise<Batch | undefined> {
+): Promise<ReadBatch | undefined> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
   const raw = deliveries.flatMap(({ feed, rows }) =>
     givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows) : [],
   );
   if (raw.length === 0) return undefined;
-  const offered = offerRows(raw, session.config.identifiers, erasure);
-  const table = await (withStored ? stageWithStored : stageAlone)(session, offered);
-  const tally = await session.query(tallyBatch(table, MAX_TYPE_PAIRS + 1));
+  const staged = await stage(session, base, joinFeeds(raw, erasureOf(base)));
+  const tally = await session.query(tallyBatch(staged, MAX_TYPE_PAIRS + 1));
 
   const distinct = (rows: readonly Fields[], column: string) =>
-    new Set(rows.flatMap((row) => row.optionalText(column) ?? []));
+    new Set(rows.flatMap((row) => row.optionalText(column) || []));
   const admitted = tally.filter((row) => row.optionalText("problem") === null);
   const seen = {
     sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 ? feed.source : []))),
@@ -94,19 +114,33 @@ export async function stageIdentifiers(
     [...types].map((type) => type.toLowerCase()),
   );
   warnOfSpellings(session, "Entity", seen.entityTypes);
-  return { table, freshRows: sum(tally, "fresh_rows"), dropped, seen, oldestNew };
+
+  const add = { rows: newSpellings(staged.spellings), count: tally[0]?.count("new_spellings") ?? 0 };
+  const change = { table: SPELLINGS, add };
+  const spellings = staged.hasStored ? base.tables.with(change).read(SPELLINGS) : staged.spellings;
+  return { ...staged, spellings, change, freshRows: sum(tally, "fresh_rows"), dropped, seen, oldestNew };
 }
 
-async function stageWithStored(session: Session, offered: Sql): Promise<Sql> {
-  const stored = await storedNear(session, ROW_HISTORY, offeredEdges(offered));
-  return session.scratch("batch", stored ? withStoredRows(offered, stored) : eachOnce(offered));
-}
-
-async function stageAlone(session: Session, offered: Sql): Promise<Sql> {
-  const table = await session.scratch("batch", offered);
-  const repeats = await session.scratch("repeats", repeatedEdges(table));
-  for (const statement of replaceEdges(table, repeats)) await session.execute(statement);
-  return table;
+/** Cleans each spelling, and gives each row once, beside the stored rows of the same edges. */
+async function stage(session: Session, base: State, raw: Sql): Promise<Spelled & { hasStored: boolean }> {
+  const { tables } = base;
+  const spellings = await session.scratch(
+    "spellings",
+    spellingsOf(raw, session.config.identifiers, erasureOf(base), tables),
+  );
+  const offered = offerRows(raw, spellings, nextRunId(base));
+  if (tables.isEmpty(ROWS)) {
+    const rows = await session.scratch("batch", offered);
+    const repeats = await session.scratch("repeats", repeatedEdges(rows));
+    for (const statement of replaceEdges(rows, repeats)) await session.execute(statement);
+    return { rows, spellings, hasStored: false };
+  }
+  const near = await storedNear(session, ROW_HISTORY, edgeKeysOf(raw));
+  const rows = await session.scratch(
+    "batch",
+    near ? withStoredRows(offered, tables, near) : eachOnce(subquery(offered)),
+  );
+  return { rows, spellings, hasStored: near !== undefined };
 }
 
 const sum = (rows: readonly Fields[], column: string): number =>

@@ -39,18 +39,17 @@ export type BoundFeed = BoundSource | BoundFact;
 
 const FILE_MODIFIED: Column = { name: FILE_MODIFIED_COLUMN, kind: "datetime", type: "TIMESTAMP" };
 
-/** The facts' columns and the tables that `state` has absorbed must still be there, unless the run is a `rebuild`. */
+/** The facts' columns and the tables that `state` has absorbed must still be there. */
 export async function bindFeeds(
   session: Session,
   configs: readonly AnyFeedConfig[],
   state: State,
-  rebuild = false,
 ): Promise<{ feeds: BoundFeed[]; faults: FeedFault[] }> {
   const feeds: BoundFeed[] = [];
   const faults: FeedFault[] = [];
-  const layouts = new Layouts(state.rules.facts, rebuild);
+  const layouts = new Layouts(state);
   for (const config of configs) {
-    const found = await feedsOf(session, config, rebuild ? new Map() : state.marks);
+    const found = await feedsOf(session, config, state.marks);
     const parts: BoundFeed[] = [];
     const partFaults = [...found.faults];
     for (const part of found.feeds) {

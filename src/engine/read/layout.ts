@@ -1,10 +1,12 @@
 import type { Column } from "../../../sql/dialect.js";
-import { type FactShape } from "../../../sql/read/facts.js";
+import type { FactShape } from "../../../sql/read/facts.js";
 import { payloadOf, type StoredColumn } from "../../../sql/store/facts.js";
 import type { FactConfig } from "../../config/model.js";
 import { FULL_REFRESH } from "../phrases.js";
+import { factRule } from "../store/config-rules.js";
 import { freeSlug, shortHash } from "../store/names.js";
-import { describeFact, type StoredFact } from "../store/rules.js";
+import type { StoredFact } from "../store/rules.js";
+import type { State } from "../store/state.js";
 import { ColumnFinder } from "./columns.js";
 import { type FeedFault, feedFault } from "./faults.js";
 
@@ -36,15 +38,12 @@ const storedColumn = (column: Column): StoredColumn => ({
 export class Layouts {
   private readonly slugs: Set<string>;
 
-  constructor(
-    private readonly known: ReadonlyMap<string, StoredFact>,
-    private readonly rebuild: boolean,
-  ) {
-    this.slugs = new Set([...known.values()].map(({ slug }) => slug));
+  constructor(private readonly state: State) {
+    this.slugs = new Set(state.factSlugs.values());
   }
 
   private kept(fact: FactConfig): StoredFact | undefined {
-    return this.rebuild ? undefined : this.known.get(fact.name);
+    return this.state.rules.facts.get(fact.name);
   }
 
   columnNames(fact: FactConfig): string[] {
@@ -60,12 +59,12 @@ export class Layouts {
         added.length > 0 ? [...before.earlierWidths, payloadOf(before).length] : before.earlierWidths;
       return { ...before, columns: [...before.columns, ...added], earlierWidths };
     }
-    const slug = this.known.get(fact.name)?.slug ?? freeSlug(fact.name, this.slugs);
+    const slug = this.state.factSlugs.get(fact.name) ?? freeSlug(fact.name, this.slugs);
     this.slugs.add(slug);
     return {
       name: fact.name,
       slug,
-      rule: describeFact(fact),
+      rule: factRule(fact),
       columns: added,
       stampColumn: stamp?.name ?? null,
       key: fact.key,

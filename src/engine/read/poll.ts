@@ -1,11 +1,9 @@
-import { AMBIGUOUS_DATE, poll, type Reading, type StampRange } from "../../../sql/read/window.js";
-import { addMicros, microsOf, type Stamp } from "../../../sql/stamp.js";
-import { storeOf } from "../../../sql/store/facts.js";
-import { feedId } from "../../config/model.js";
+import { AMBIGUOUS_DATE, poll, type Reading } from "../../../sql/read/window.js";
+import { addMicros, microsOf, type Stamp, type StampRange } from "../../../sql/stamp.js";
 import type { Fields } from "../fields.js";
 import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type Fingerprint, fingerprintOf, type Mark, type State } from "../store/state.js";
+import { type Fingerprint, fingerprintOf, type Mark } from "../store/state.js";
 import type { BoundFeed } from "./bind.js";
 import { type FeedFault, feedFault } from "./faults.js";
 
@@ -157,10 +155,4 @@ export function stampsMoved(first: Extent, second: Extent): boolean {
   const age = (extent: Extent, highest: Stamp): bigint => microsOf(extent.clock) - microsOf(highest);
   const drift = age(second, second.highest) - age(first, first.highest);
   return first.lowest !== second.lowest || Math.abs(Number(drift)) < 1000;
-}
-
-/** A fact whose store has been dropped starts again, and so mends itself. */
-export function storedMark(state: State, feed: BoundFeed): Mark | undefined {
-  const lost = feed.kind === "fact" && !state.catalog.has(storeOf(feed.layout).table.name);
-  return lost ? undefined : state.marks.get(feedId(feed));
 }

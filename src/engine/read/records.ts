@@ -1,19 +1,21 @@
 import { withoutForgotten } from "../../../sql/clean/erasure.js";
-import { type Sql, type Statement, unionAll } from "../../../sql/fragment.js";
-import { offerRecords, RECORD_HISTORY, RECORD_STORE, tallyRecords } from "../../../sql/read/records.js";
-import { mergeVersions, offeredKeys, rankVersions } from "../../../sql/store/versions.js";
-import { type RunPlan } from "../operations/run.js";
+import { type Sql, unionAll } from "../../../sql/fragment.js";
+import { offerRecords, RECORD_STORE, tallyRecords } from "../../../sql/read/records.js";
+import type { TableChange } from "../../../sql/store/change.js";
+import { RECORD_HISTORY } from "../../../sql/store/history.js";
+import { RECORDS } from "../../../sql/store/tables.js";
+import { offeredKeys, rankVersions, storeVersions } from "../../../sql/store/versions.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
-import { erasureOf } from "../store/state.js";
-import { type BoundSource } from "./bind.js";
-import { type Delivery } from "./window.js";
+import { erasureOf, nextRunId, type State } from "../store/state.js";
+import type { BoundSource } from "./bind.js";
+import type { Delivery } from "./window.js";
 
 export interface RecordMerge {
   readonly versions: Sql;
   readonly traitNames: readonly string[];
-  readonly statements: readonly Statement[];
+  readonly change: TableChange;
 }
 
 const MAX_TALLY_ROWS = 20_000;
@@ -21,8 +23,8 @@ const MAX_TALLY_ROWS = 20_000;
 /** Events, traits and relationship declarations, through the keyed merge that facts use. */
 export async function mergeRecords(
   session: Session,
+  base: State,
   deliveries: readonly Delivery<BoundSource>[],
-  { state, rebuild, runId }: Pick<RunPlan, "state" | "rebuild" | "runId">,
   batch: Sql | undefined,
 ): Promise<RecordMerge | undefined> {
   const offered = deliveries.flatMap(({ feed, rows }) =>
@@ -30,11 +32,13 @@ export async function mergeRecords(
   );
   if (offered.length === 0) return undefined;
   session.progress("events, traits and relationships");
-  const erasure = erasureOf(state);
+  const erasure = erasureOf(base);
   const admitted = erasure ? withoutForgotten(unionAll(offered), batch, erasure) : unionAll(offered);
-  const rows = rebuild ? undefined : await storedNear(session, RECORD_HISTORY, offeredKeys(admitted));
-  const held = rows && { rows, revisit: [] };
-  const versions = await session.scratch("records", rankVersions(RECORD_STORE, admitted, held, runId));
+  const near = base.tables.isEmpty(RECORDS)
+    ? undefined
+    : await storedNear(session, RECORD_HISTORY, offeredKeys(admitted));
+  const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };
+  const versions = await session.scratch("records", rankVersions(RECORD_STORE, admitted, held, nextRunId(base)));
   const tally = await session.query(tallyRecords(versions, MAX_TALLY_ROWS));
   for (const row of tally.filter((counts) => counts.text("kind") === "rejected" && counts.count("new_rows") > 0)) {
     session.warn(
@@ -44,6 +48,11 @@ export async function mergeRecords(
   return {
     versions,
     traitNames: tally.flatMap((row) => (row.text("kind") === "trait" ? row.text("label") : [])),
-    statements: tally[0] ? [mergeVersions(RECORD_STORE, versions, tally[0].count("all_replaced"))] : [],
+    change: storeVersions(
+      RECORD_STORE,
+      versions,
+      tally[0]?.count("all_changed") ?? 0,
+      tally[0]?.count("all_replaced") ?? 0,
+    ),
   };
 }

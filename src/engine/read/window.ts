@@ -26,6 +26,7 @@ import {
 /** One feed's share of a run. */
 export interface Delivery<Feed extends BoundFeed = BoundFeed> {
   readonly feed: Feed;
+  readonly polledAt: Stamp;
   /** The watermark before the run. */
   readonly watermark: Stamp | null;
   /** The rows stamped in the future. */
@@ -145,6 +146,7 @@ function deliveryOf(window: CopiedWindow, row: Fields): Delivery {
   const settled = !replay && watermark !== null && sameRows(old, mark?.behind);
   return {
     feed,
+    polledAt: window.extent.clock,
     watermark,
     futureRows: row.count("ahead_rows"),
     rows: settled ? stampedAfter(table, watermark) : row.count("stampless_rows") > 0 ? stampedRows(table) : table,

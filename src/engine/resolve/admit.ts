@@ -1,60 +1,74 @@
-import { type Sql, type Statement, sql, subquery } from "../../../sql/fragment.js";
-import { countRows } from "../../../sql/relations.js";
-import { newQuarantines, restrictBatch, tallyQuarantines } from "../../../sql/resolve/admit.js";
-import { copyInto } from "../../../sql/store/change.js";
-import { andAlso, decisionsWhere, deleteDecisions, isQuarantine, relinkRows } from "../../../sql/store/decisions.js";
-import { noRows } from "../../../sql/store/literals.js";
+import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { anyOf, type Sql, sql } from "../../../sql/fragment.js";
+import { admittedRows, BATCH_COLUMNS, isFresh } from "../../../sql/read/batch.js";
+import { countRows, where } from "../../../sql/relations.js";
+import { applyDecisions, autofilterHubs, newQuarantines, withoutHubs } from "../../../sql/resolve/admit.js";
+import { listHubsFound, withNames } from "../../../sql/resolve/hubs.js";
+import { Tables } from "../../../sql/store/overlay.js";
+import { asStored, type Spelled, STORED_ROW } from "../../../sql/store/rows.js";
 import { DECISIONS, ROWS } from "../../../sql/store/tables.js";
 import { identifierOf } from "../clean/identifier.js";
-import { current } from "../derive/derive.js";
-import { type RunPlan } from "../operations/run.js";
 import { counted, spellIdentifier } from "../phrases.js";
+import type { Batch } from "../read/batch.js";
 import { Session } from "../session.js";
+import { nextRunId, type State } from "../store/state.js";
+import { warnOfHubs } from "./hubs.js";
 
-export interface Restricted {
-  readonly table: Sql;
-  readonly decisionsAdded: number;
+export interface Admitted {
+  /** Its rows that are identifiers, each with its `unlinked` settled. */
+  readonly batch: Spelled;
+  /** With those rows stored, and any new quarantines. */
+  readonly tables: Tables;
   readonly quarantined: number;
-  readonly statements: readonly Statement[];
 }
 
 const NAMED = 10;
 
-/** Applies `max_links` and the stored decisions to a batch. A rebuild works the quarantines out afresh. */
-export async function restrict(session: Session, { state, rebuild, runId }: RunPlan, batch: Sql): Promise<Restricted> {
-  const { limits } = session.config;
-  const stored = state.actualRows.get(DECISIONS.name) ?? 0;
-  if (limits.length === 0 && stored === 0) return { table: batch, decisionsAdded: 0, quarantined: 0, statements: [] };
+/** Settles which rows of a batch link, by the decisions, `max_links` and the autofilter, and stores them. */
+export async function admit(session: Session, base: State, batch: Batch, before: Tables): Promise<Admitted> {
+  const { limits, autofilter } = session.config;
+  const isFree = limits.length === 0 && before.isEmpty(DECISIONS) && base.tables.isEmpty(DECISIONS);
+  const { tables, quarantined, relinked, ...judged } = isFree
+    ? { rows: batch.rows, tables: before, quarantined: 0, relinked: 0 }
+    : await judge(session, base, batch, before);
+  const rows = autofilter === undefined ? judged.rows : await filter(session, { ...batch, ...judged }, autofilter);
+  const written = relinked > 0 ? anyOf([isFresh, sql`is_relinked`]) : isFresh;
+  return {
+    batch: { rows: admittedRows(rows), spellings: batch.spellings },
+    quarantined,
+    tables: tables.with({
+      table: ROWS,
+      remove: { rows: asStored(where(rows, sql`is_relinked`)), on: STORED_ROW, count: relinked },
+      add: { rows: asStored(where(rows, written)), count: batch.freshRows + relinked },
+    }),
+  };
+}
 
-  const earlier = stored === 0 ? noRows(DECISIONS) : decisionsWhere(rebuild ? sql`NOT ${isQuarantine}` : sql`TRUE`);
-  const history = rebuild ? undefined : current(ROWS, false);
-  const added =
-    limits.length > 0
-      ? await session.scratch("quarantines", newQuarantines(batch, history, subquery(earlier), limits, runId))
-      : subquery(noRows(DECISIONS));
-  const table = await session.scratch("restricted batch", restrictBatch(batch, andAlso(earlier, added), !rebuild));
-
-  const tally = await session.query(tallyQuarantines(added, table, NAMED));
-  const quarantined = tally[0]?.count("total") ?? 0;
-  if (quarantined > 0) {
-    const names = tally.map((row) => spellIdentifier(identifierOf(row))).join(", ");
-    const earlierLinks = rebuild ? "" : " Earlier links stay until: nexus split --quarantined";
+async function judge(session: Session, base: State, batch: Batch, tables: Tables) {
+  const { limits, identifiers } = session.config;
+  const hubs =
+    limits.length > 0 && batch.freshRows > 0
+      ? await session.scratch(
+          "quarantines",
+          newQuarantines(batch, tables, limits, cleaningOfType(identifiers), nextRunId(base)),
+        )
+      : undefined;
+  const withHubs = (count?: number) => tables.with({ table: DECISIONS, add: hubs && { rows: hubs, count } });
+  const rows = await session.scratch("judged batch", applyDecisions(batch, withHubs(), batch.hasStored));
+  const found = await session.one(countRows({ relinked: where(rows, sql`is_relinked`), ...(hubs && { hubs }) }));
+  const quarantined = found.count("hubs");
+  if (hubs && quarantined > 0) {
+    const names = (await session.query(listHubsFound(hubs, NAMED))).map((row) => spellIdentifier(identifierOf(row)));
+    const earlierLinks = tables.isEmpty(ROWS) ? "" : " Earlier links stay until: nexus split --quarantined";
     session.warn(
-      `max_links quarantined ${counted(quarantined, "identifier")}: ${names}${quarantined > NAMED ? " and more" : ""}.${earlierLinks}`,
+      `max_links quarantined ${counted(quarantined, "identifier")}: ${names.join(", ")}${quarantined > NAMED ? " and more" : ""}.${earlierLinks}`,
     );
   }
-  const released =
-    rebuild && stored > 0
-      ? (await session.one(countRows({ released: subquery(decisionsWhere(isQuarantine)) }))).count("released")
-      : 0;
-  return {
-    table,
-    quarantined,
-    decisionsAdded: quarantined - released,
-    statements: [
-      ...(released > 0 ? [deleteDecisions(isQuarantine)] : []),
-      ...(quarantined > 0 ? [copyInto(DECISIONS, added)] : []),
-      ...(tally[0]?.count("relinked") ? [relinkRows(table)] : []),
-    ],
-  };
+  return { rows, tables: withHubs(quarantined), quarantined, relinked: found.count("relinked") };
+}
+
+async function filter(session: Session, { rows, spellings }: Spelled, most: number): Promise<Sql> {
+  const hubs = await session.scratch("hubs", autofilterHubs(admittedRows(rows), most));
+  await warnOfHubs(session, withNames(hubs, spellings), () => "edge_quality.autofilter dropped its links.");
+  return withoutHubs(rows, BATCH_COLUMNS, hubs);
 }

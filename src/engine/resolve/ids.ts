@@ -1,11 +1,16 @@
-import type { Sql } from "../../../sql/fragment.js";
-import { keptIds } from "../../../sql/operations/keep-ids.js";
-import { hubs, nameHubs } from "../../../sql/resolve/hubs.js";
-import { classifyBatch, classifyRebuild, compareWithFormer, tallyChanges } from "../../../sql/resolve/ids.js";
+import { type Sql, subquery } from "../../../sql/fragment.js";
+import { hubsOfLinks, withNames } from "../../../sql/resolve/hubs.js";
+import { movesOf, type Prior, priorInEpoch } from "../../../sql/resolve/ids.js";
+import { compareWithFormer, listParts, moveMapping, tallyMoves } from "../../../sql/resolve/moves.js";
+import { Tables } from "../../../sql/store/overlay.js";
 import { identifierOf } from "../clean/identifier.js";
-import { counted, formatCount, spellIdentifier } from "../phrases.js";
+import { Fields } from "../fields.js";
+import { counted, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type Components, findComponents } from "./components.js";
+import { nextRunId, type State } from "../store/state.js";
+import type { Groups } from "./components.js";
+import { HUB_NEIGHBOURS, hubAdvice, warnOfHubs } from "./hubs.js";
+import type { Scope } from "./scope.js";
 
 export interface Counts {
   /** Entities created. */
@@ -46,97 +51,59 @@ export interface Part {
   readonly example: string;
 }
 
-export interface Decisions {
+export interface Moves {
+  /** One row for each identifier whose entity changes. */
   readonly table: Sql;
-  readonly rows: number;
+  readonly moved: number;
+  /** With the mapping moved. */
+  readonly tables: Tables;
   readonly counts: Counts;
   readonly entitiesAdded: number;
-  readonly identifiersAdded: number;
+  /** Only where a mapping is replaced. */
   readonly idChanges: IdChanges | undefined;
-  /** Only where entities were resolved again. */
-  readonly parts?: readonly Part[];
+  /** Only where entities were reopened. */
+  readonly parts: readonly Part[] | undefined;
   readonly rounds: number;
 }
 
-/** What a run starts from: the current epoch's entities, or nothing, perhaps in place of a former mapping. */
-export type Prior =
-  | { readonly kind: "epoch"; readonly epoch: number; readonly runId: number }
-  | {
-      readonly kind: "nothing";
-      readonly former: Sql | undefined;
-      readonly keep?: { readonly old: Sql; readonly salt: number };
-    };
+const PARTS_LISTED = 50;
 
-const HUB_NEIGHBOURS = 50;
-const HUBS_NAMED = 20;
-
-const hubLimit = ({ config }: Session): number => Math.min(config.autofilter ?? HUB_NEIGHBOURS, HUB_NEIGHBOURS);
-
-/** Decides every identifier's entity, in one change table. */
-export async function decide(session: Session, rows: Sql, prior: Prior): Promise<Decisions> {
-  const { autofilter } = session.config;
-  const components = await findComponents(session, rows, { contract: prior.kind === "epoch", autofilter });
-  const { nodes, labelled, members, rounds } = components;
-  const table = await session.scratch(
-    "changes",
-    prior.kind === "epoch"
-      ? classifyBatch(labelled, prior.epoch, prior.runId)
-      : classifyRebuild(
-          labelled,
-          prior.former,
-          prior.keep && { ...prior.keep, won: await session.scratch("kept ids", keptIds(labelled, prior.keep.old)) },
-        ),
-  );
-  const tally = await session.one(tallyChanges(table, nodes, hubs(members, hubLimit(session))));
-  if (tally.count("hubs_found") > 0) await warnOfHubs(session, components);
-  const counts = {
-    ...NO_COUNTS,
-    born: tally.count("born"),
-    accreted: tally.count("accreted"),
-    merged: tally.count("merged"),
-    repointed: tally.count("repointed"),
-    reobserved: tally.count("reobserved"),
-  };
-  const idChanges = prior.kind === "nothing" && prior.former ? await compare(session, table, prior.former) : undefined;
-  const changed = tally.count("changed");
+export async function assignIds(
+  session: Session,
+  base: State,
+  { scope, groups, tables }: { scope: Scope; groups: Groups; tables: Tables },
+  prior: Prior = priorInEpoch(base.epoch, nextRunId(base)),
+): Promise<Moves> {
+  const { reopened } = scope;
+  const table = await session.scratch("moves", movesOf(groups.labelled, tables, prior, reopened));
+  // A reopened entity's hubs are no news.
+  const hubs = reopened ? undefined : subquery(hubsOfLinks(groups.linkMembers, HUB_NEIGHBOURS));
+  const tally = await session.one(tallyMoves(table, groups.nodes, hubs));
+  if (hubs && tally.count("hubs_found") > 0) await warnOfHubs(session, withNames(hubs, groups.nodes), hubAdvice);
   return {
     table,
-    rows: changed,
-    counts,
-    entitiesAdded: counts.born - counts.merged,
-    identifiersAdded: changed - counts.repointed,
-    idChanges,
-    rounds,
+    moved: tally.count("moved"),
+    tables: tables.with(moveMapping(table, { added: tally.count("mapped"), removed: tally.count("unmapped") })),
+    counts: {
+      ...tally.counts(["born", "accreted", "merged", "repointed", "reobserved"]),
+      split: tally.count("split_off"),
+      removed: tally.count("removed"),
+    },
+    entitiesAdded: tally.count("born") + tally.count("new_parts") - tally.count("retired"),
+    idChanges: prior.former && (await session.one(compareWithFormer(table, prior.former))).counts(ID_CHANGES),
+    parts: reopened && (await session.query(listParts(reopened, table, PARTS_LISTED))).map(partOf),
+    rounds: groups.rounds,
   };
 }
 
-async function compare(session: Session, changes: Sql, former: Sql): Promise<IdChanges> {
-  const row = await session.one(compareWithFormer(changes, former));
-  return {
-    former_ids: row.count("former_ids"),
-    ids_retired: row.count("ids_retired"),
-    identifiers_renumbered: row.count("identifiers_renumbered"),
-    identifiers_dropped: row.count("identifiers_dropped"),
-  };
-}
+const ID_CHANGES = ["former_ids", "ids_retired", "identifiers_renumbered", "identifiers_dropped"] as const;
 
-async function warnOfHubs(session: Session, { members, nodes }: Components): Promise<void> {
-  const { autofilter = Number.POSITIVE_INFINITY } = session.config;
-  const named = await session.query(nameHubs(members, nodes, hubLimit(session), HUBS_NAMED));
-  for (const hub of named) {
-    const identifier = identifierOf(hub);
-    const neighbours = hub.count("neighbours");
-    const advice =
-      neighbours > autofilter
-        ? "edge_quality.autofilter dropped its links."
-        : `If it is shared or junk it merges strangers: list it under identifiers.${identifier.type}.blocked, or set max_links there.`;
-    session.warn(
-      `${spellIdentifier(identifier)} has at least ${formatCount(neighbours)} neighbours in this batch. ${advice}`,
-    );
-  }
-  const unnamed = (named[0]?.count("hub_count") ?? 0) - named.length;
-  if (unnamed > 0)
-    session.warn(
-      `${counted(unnamed, "more identifier has", "more identifiers have")} too many neighbours in this batch.`,
-    );
-}
+const partOf = (row: Fields): Part => ({
+  previous_entity_id: row.text("former_id"),
+  entity_id: row.text("entity_id"),
+  identifiers: row.count("identifiers"),
+  example: spellIdentifier(identifierOf(row)),
+});
+
+export const describeMoves = ({ moved, rounds }: Moves): string =>
+  `${counted(moved, "move")} in ${counted(rounds, "round")}`;

@@ -1,6 +1,7 @@
 import { busy, refusal } from "../../../adapters/errors.js";
 import type { TableDefinition } from "../../../sql/dialect.js";
 import {
+  COUNTED,
   DECISIONS,
   LOG,
   MAPPING,
@@ -9,6 +10,7 @@ import {
   ROWS,
   RUNS,
   SCRATCH_PREFIX,
+  SPELLINGS,
   STATE,
   TABLES,
   VALIDITY,
@@ -26,15 +28,10 @@ export type RunKind = "incremental" | "plain" | "full_refresh" | "repair" | "spl
 export function damageTo(table: TableDefinition, state: State): string | undefined {
   if (state.lastRunId === 0) return undefined;
   if (!state.catalog.has(table.name)) return `${table.name} is missing.`;
-  const { identifiers, storedRows, logRows, decisions } = state.totals;
-  const expected = {
-    [MAPPING.name]: identifiers,
-    [ROWS.name]: storedRows,
-    [LOG.name]: logRows,
-    [DECISIONS.name]: decisions,
-  }[table.name];
-  const actual = state.actualRows.get(table.name);
-  if (actual === undefined || expected === undefined || actual === expected) return undefined;
+  const column = (Object.keys(COUNTED) as (keyof typeof COUNTED)[]).find((name) => COUNTED[name] === table);
+  if (!column) return undefined;
+  const [actual, expected] = [state.tables.count(table), state.totals[column]];
+  if (actual === expected) return undefined;
   return `${table.name} has ${counted(actual, "row")}, but nexus left ${formatCount(expected)} there.`;
 }
 
@@ -89,7 +86,9 @@ function guardIncremental(config: Config, state: State): void {
       `Start the first epoch with: ${FULL_REFRESH}`,
     );
   }
-  const damage = [MAPPING, ROWS, RECORDS, VALIDITY, RUNS, READS].flatMap((table) => damageTo(table, state) ?? []);
+  const damage = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, RUNS, READS].flatMap(
+    (table) => damageTo(table, state) ?? [],
+  );
   if (damage.length > 0) {
     const remedies = ["Restore from a backup, to keep every id.", `Or rebuild from the sources with: ${FULL_REFRESH}`];
     throw refusal("state_damaged", damage.join("\n"), ...remedies);

@@ -1,9 +1,8 @@
 import { hostname } from "node:os";
 import { busy, type NexusError } from "../../../adapters/errors.js";
-import { createState } from "../../../sql/store/migrations/format-2.js";
-import { type Claim, freeLease, renewLease, takeLease } from "../../../sql/store/state.js";
+import { type Claim, createState, freeLease, renewLease, takeLease } from "../../../sql/store/state.js";
 import { LEASED_SCRATCH_PREFIX, type Session } from "../session.js";
-import { type State } from "./state.js";
+import type { State } from "./state.js";
 
 /** How long a dead run keeps others out. */
 const LEASE_SECONDS = 600;

@@ -1,14 +1,28 @@
 import { type NexusError, refusal } from "../../../adapters/errors.js";
-import { type Erasure } from "../../../sql/clean/erasure.js";
+import type { Erasure } from "../../../sql/clean/erasure.js";
 import type { Stamp } from "../../../sql/stamp.js";
+import { storeName, storeOf } from "../../../sql/store/facts.js";
 import { tableOf } from "../../../sql/store/literals.js";
-import { FORMAT_VERSION } from "../../../sql/store/migrations/format-2.js";
-import { readFormat, readState } from "../../../sql/store/state.js";
-import { DECISIONS, LOG, MAPPING, READS, ROWS, STATE, TABLES } from "../../../sql/store/tables.js";
+import { Tables } from "../../../sql/store/overlay.js";
+import { readState } from "../../../sql/store/state.js";
+import {
+  COUNTED,
+  DECISIONS,
+  FORMAT_VERSION,
+  MAPPING,
+  READS,
+  RECORDS,
+  ROWS,
+  SPELLINGS,
+  STATE,
+  TABLES,
+  VALIDITY,
+} from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
-import type { Fields } from "../fields.js";
+import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
+import { typedRules } from "./migrations/format-1-rules.js";
 import { NO_RULES, parseRules, type StoredRules } from "./rules.js";
 
 export interface Fingerprint {
@@ -26,13 +40,8 @@ export interface Mark {
   readonly ahead: Fingerprint;
 }
 
-export interface Totals {
-  readonly entities: number;
-  readonly identifiers: number;
-  readonly storedRows: number;
-  readonly logRows: number;
-  readonly decisions: number;
-}
+/** As the last commit recorded them. */
+export type Totals = Readonly<Record<"entities" | keyof typeof COUNTED, number>>;
 
 export interface State {
   /** The `nexus_` tables and views that exist. */
@@ -42,11 +51,15 @@ export interface State {
   /** 0 until an epoch starts. */
   readonly epoch: number;
   readonly lastRunId: number;
+  /** The last run that started from nothing. */
+  readonly rebuiltRunId: number;
   readonly logSinceRunId: number;
   readonly totals: Totals;
-  /** The rows that the counted tables really hold. */
-  readonly actualRows: ReadonlyMap<string, number>;
+  /** It knows how many rows the counted tables really hold. */
+  readonly tables: Tables;
   readonly rules: StoredRules;
+  /** By name, for every fact that has a store or a view. */
+  readonly factSlugs: ReadonlyMap<string, string>;
   /** Each view and store that nexus created, with a hash of its definition. */
   readonly objects: ReadonlyMap<string, string>;
   /** By `feedId`. */
@@ -56,19 +69,23 @@ export interface State {
   readonly lease: { readonly owner: string; readonly expiresAt: Stamp } | null;
 }
 
-const NO_STATE: Omit<State, "catalog"> = {
-  format: null,
-  epoch: 0,
-  lastRunId: 0,
-  logSinceRunId: 0,
-  totals: { entities: 0, identifiers: 0, storedRows: 0, logRows: 0, decisions: 0 },
-  actualRows: new Map(),
-  rules: NO_RULES,
-  objects: new Map(),
-  marks: new Map(),
-  abandonedBy: null,
-  lease: null,
-};
+export const nextRunId = ({ lastRunId }: State): number => lastRunId + 1;
+
+/** The state that a run from nothing builds on. The log, the decisions and the views' names outlive it. */
+export function afresh(state: State, epoch: number): State {
+  const { entityTypes, traits, salt, facts } = state.rules;
+  const stores = [...facts.values()].map((fact) => storeOf(fact).table);
+  const emptied = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, ...stores];
+  return {
+    ...state,
+    epoch,
+    rebuiltRunId: nextRunId(state),
+    totals: { ...state.totals, entities: 0 },
+    tables: state.tables.with(...emptied.map((table) => ({ table, remove: "all" as const }))),
+    rules: { ...NO_RULES, entityTypes, traits, salt },
+    marks: new Map(),
+  };
+}
 
 export const fingerprintOf = (row: Fields, part: string): Fingerprint => ({
   rows: row.count(`${part}_rows`),
@@ -84,55 +101,83 @@ export function foreignTables(session: Session, names: readonly string[]): Nexus
   );
 }
 
+export const isOutdated = ({ format }: State): boolean => format !== null && format < FORMAT_VERSION;
+
+export const OUTDATED = "format_outdated";
+
 export async function loadState(session: Session): Promise<State> {
+  const state = await loadAnyFormat(session);
+  if (!isOutdated(state)) return state;
+  throw refusal(
+    OUTDATED,
+    `The tables in ${session.connection.label} are in format ${state.format}, and this release works on format ${FORMAT_VERSION}.`,
+    "As a user who may write there, and while no other run is in progress: nexus migrate",
+  );
+}
+
+export async function loadAnyFormat(session: Session): Promise<State> {
   const state = await readOnce(session);
   // A first run elsewhere may have created tables between the listing and the read.
-  return state.format && TABLES.some(({ name }) => !state.catalog.has(name)) ? readOnce(session) : state;
+  return state.format === FORMAT_VERSION && TABLES.some(({ name }) => !state.catalog.has(name))
+    ? readOnce(session)
+    : state;
 }
 
 async function readOnce(session: Session): Promise<State> {
   const catalog = new Set(await session.send([], () => session.connection.listTables(), "list tables"));
-  if (!catalog.has(STATE.name)) return { ...NO_STATE, catalog };
-  const counted = [MAPPING, LOG, ROWS, DECISIONS].filter(({ name }) => catalog.has(name));
-  const rows = await session.query(readState(counted, catalog.has(READS.name))).catch(async (error: unknown) => {
-    await explainUnreadable(session);
-    throw error;
-  });
-  const [row] = rows;
-  if (!row) {
-    throw refusal(
-      "state_damaged",
-      `${STATE.name} in ${session.connection.label} has lost its row.`,
-      "Restore the table from a backup.",
-    );
-  }
-  checkFormat(row.count("format_version"));
-
-  const expiresAt = row.optionalStamp("lease_expires_micros");
-  const marks = rows.filter((read) => read.optionalText("source") !== null);
+  const rows = catalog.has(STATE.name) ? await readRows(session, catalog) : [];
+  const [row = new Fields({})] = rows;
+  // Format 1 was 0 until its tables had been created.
+  const format = rows.length > 0 ? row.count("format_version") || 1 : null;
+  const json = row.optionalText("rules");
+  const rules = parseRules(json && format === 1 ? typedRules(json, session.config) : json);
+  const lastRunId = row.count("last_run_id");
+  // A fact whose store was dropped by hand starts again when it is next read. An empty store would pass for a whole one.
+  const facts = new Map([...rules.facts].filter(([, { slug }]) => catalog.has(storeName(slug))));
+  const marks = rows
+    .filter((read) => read.optionalText("source") !== null)
+    .map(markOf)
+    .filter(({ kind, name }) => kind !== "fact" || facts.has(name));
+  const expiresAt = row.count("lease_expires_micros") > 0 ? row.stamp("lease_expires_micros") : null;
+  const lease = expiresAt && { owner: row.text("lease_owner"), expiresAt };
+  const hasExpired = expiresAt !== null && expiresAt < row.stamp("clock");
   return {
     catalog,
-    format: row.count("format_version"),
+    format,
     epoch: row.count("epoch"),
-    lastRunId: row.count("last_run_id"),
+    lastRunId,
+    rebuiltRunId: row.count("rebuilt_run_id"),
     logSinceRunId: row.count("log_since_run_id"),
-    totals: {
-      entities: row.count("entities"),
-      identifiers: row.count("identifiers"),
-      storedRows: row.count("stored_rows"),
-      logRows: row.count("log_rows"),
-      decisions: row.count("decisions"),
-    },
-    actualRows: new Map(counted.map(({ name }) => [name, row.count(name)])),
-    rules: parseRules(row.optionalText("rules")),
+    totals: row.counts(["entities", ...(Object.keys(COUNTED) as (keyof typeof COUNTED)[])]),
+    tables: new Tables(({ name }) => (lastRunId > 0 && catalog.has(name) ? (row.optionalCount(name) ?? undefined) : 0)),
+    rules: { ...rules, facts },
+    factSlugs: new Map([...rules.facts].map(([name, { slug }]) => [name, slug])),
     objects: new Map(JSON.parse(row.optionalText("objects") ?? "[]") as [string, string][]),
-    marks: new Map(marks.map((read) => [feedId(markOf(read)), markOf(read)])),
-    abandonedBy:
-      row.count("lease_expires_micros") > 0 && expiresAt && expiresAt < row.stamp("clock")
-        ? row.text("lease_owner")
-        : null,
-    lease: expiresAt && expiresAt >= row.stamp("clock") ? { owner: row.text("lease_owner"), expiresAt } : null,
+    marks: new Map(marks.map((mark) => [feedId(mark), mark])),
+    abandonedBy: hasExpired ? (lease?.owner ?? null) : null,
+    lease: hasExpired ? null : lease,
   };
+}
+
+/** Refuses a state that is another tool's or a later release's, whether or not the full read works on it. */
+async function readRows(session: Session, catalog: ReadonlySet<string>): Promise<Fields[]> {
+  const counted = Object.values(COUNTED).filter(({ name }) => catalog.has(name));
+  const rows = await session.query(readState(counted, catalog.has(READS.name))).catch(async (error: unknown) => {
+    const [bare] = await session.query(readState([], false)).catch(() => []);
+    if (bare) checkFormat(session, bare);
+    throw error;
+  });
+  if (rows[0]) {
+    checkFormat(session, rows[0]);
+    return rows;
+  }
+  const columns = await session.connection.describe(tableOf(STATE));
+  if (!columns.some(({ name }) => name.toLowerCase() === "format_version")) throw foreignTables(session, [STATE.name]);
+  throw refusal(
+    "state_damaged",
+    `${STATE.name} in ${session.connection.label} has lost its row.`,
+    "Restore the table from a backup.",
+  );
 }
 
 const markOf = (read: Fields): Mark => ({
@@ -144,7 +189,9 @@ const markOf = (read: Fields): Mark => ({
   ahead: fingerprintOf(read, "ahead"),
 });
 
-function checkFormat(format: number): void {
+function checkFormat(session: Session, row: Fields): void {
+  const format = row.optionalCount("format_version");
+  if (format === null) throw foreignTables(session, [STATE.name]);
   if (format <= FORMAT_VERSION) return;
   throw refusal(
     "format_too_new",
@@ -153,14 +200,6 @@ function checkFormat(format: number): void {
   );
 }
 
-/** Throws where the state cannot be read because it is another tool's, or a later release's. */
-async function explainUnreadable(session: Session): Promise<void> {
-  const columns = await session.connection.describe(tableOf(STATE)).catch(() => undefined);
-  if (!columns) return;
-  if (!columns.some(({ name }) => name.toLowerCase() === "format_version")) throw foreignTables(session, [STATE.name]);
-  for (const row of await session.query(readFormat)) checkFormat(row.count("format_version"));
-}
-
 /** What keeps forgotten values out, once any have been forgotten. */
-export const erasureOf = ({ rules, catalog }: State): Erasure | undefined =>
-  rules.salt !== null && catalog.has(DECISIONS.name) ? { salt: rules.salt, decided: tableOf(DECISIONS) } : undefined;
+export const erasureOf = ({ rules, tables }: State): Erasure | undefined =>
+  rules.salt !== null && !tables.isEmpty(DECISIONS) ? { salt: rules.salt, decided: tableOf(DECISIONS) } : undefined;

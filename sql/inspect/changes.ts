@@ -1,13 +1,6 @@
-import { integer, type Sql, type Statement, sql, words } from "../fragment.js";
+import { integer, type Statement, sql } from "../fragment.js";
 import { tableOf } from "../store/literals.js";
-import { IDENTIFIER, LOG } from "../store/tables.js";
-
-/** The mapping as it stood after a run: each identifier's latest log row in that run's epoch, unless it was forgotten. */
-export const replayLog = (epoch: number, runId: number): Sql => sql`
-  SELECT ${words(IDENTIFIER)}, entity_id
-  FROM ${tableOf(LOG)}
-  WHERE epoch = ${integer(epoch)} AND run_id <= ${integer(runId)} AND identifier_value IS NOT NULL
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY ${words(IDENTIFIER)} ORDER BY run_id DESC) = 1`;
+import { LOG } from "../store/tables.js";
 
 /** The log by entity rather than by identifier. */
 export const listChanges = (since: number, upTo: number): Statement => ({

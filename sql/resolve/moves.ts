@@ -1,0 +1,71 @@
+import { integer, list, type Sql, type Statement, sameColumns, sql, subquery, text, word } from "../fragment.js";
+import { countWhere } from "../functions.js";
+import { countOf, distinctOf, firstPer, where } from "../relations.js";
+import type { TableChange } from "../store/change.js";
+import { IDENTIFIER, MAPPING } from "../store/tables.js";
+
+// What a table of moves does to the mapping, and what it amounts to.
+
+const wasMapped = sql`reason IN ('repointed', 'split', 'removed')`;
+
+export const moveMapping = (moves: Sql, counts: { added: number; removed: number }): TableChange => ({
+  table: MAPPING,
+  remove: { rows: where(moves, wasMapped), on: ["identifier_key", ...IDENTIFIER], count: counts.removed },
+  add: { rows: where(moves, sql`entity_id IS NOT NULL`), count: counts.added },
+});
+
+/** It counts `hubs` too, which saves most runs the statement that names them. */
+export function tallyMoves(moves: Sql, nodes: Sql, hubs: Sql | undefined): Statement {
+  const entities = (column: Sql, test: Sql): Sql => sql`COUNT(DISTINCT CASE WHEN ${test} THEN ${column} END)`;
+  return {
+    name: "tally moves",
+    sql: sql`
+      SELECT
+        COUNT(*) AS moved,
+        COUNT(entity_id) AS mapped,
+        ${countWhere(wasMapped)} AS unmapped,
+        ${entities(sql`entity_id`, sql`reason = 'born'`)} AS born,
+        ${entities(sql`entity_id`, sql`reason = 'split'`)} AS split_off,
+        ${entities(sql`entity_id`, sql`reason = 'split' AND is_new`)} AS new_parts,
+        ${entities(sql`previous_entity_id`, sql`reason = 'repointed'`)} AS merged,
+        ${entities(sql`previous_entity_id`, sql`retires`)} AS retired,
+        ${list(["accreted", "repointed", "removed"].map((reason) => sql`${countWhere(sql`reason = ${text(reason)}`)} AS ${word(reason)}`))},
+        ${countOf(where(nodes, sql`reobserved`))} AS reobserved,
+        ${hubs ? countOf(hubs) : sql`0`} AS hubs_found
+      FROM ${moves}`,
+  };
+}
+
+/** What replacing the `former` mapping does to the ids that consumers hold. */
+export const compareWithFormer = (moves: Sql, former: Sql): Statement => ({
+  name: "compare with the former mapping",
+  sql: sql`
+    SELECT
+      COUNT(DISTINCT f.entity_id) AS former_ids,
+      COUNT(DISTINCT CASE WHEN live.entity_id IS NULL THEN f.entity_id END) AS ids_retired,
+      COUNT(m.previous_entity_id) AS identifiers_renumbered,
+      ${countWhere(sql`m.entity_id IS NULL`)} AS identifiers_dropped
+    FROM ${former} AS f
+    LEFT JOIN ${moves} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
+    LEFT JOIN ${distinctOf(moves, ["entity_id"])} AS live ON live.entity_id = f.entity_id`,
+});
+
+/** The entities that the reopened ones are left as, each with its smallest identifier. */
+export function listParts(reopened: Sql, moves: Sql, limit: number): Statement {
+  const placed = sql`
+    SELECT placed.*, COUNT(*) OVER (PARTITION BY former_id, entity_id) AS identifiers
+    FROM (
+      SELECT r.identifier_type, r.identifier_value, r.entity_id AS former_id, COALESCE(m.entity_id, r.entity_id) AS entity_id
+      FROM ${reopened} AS r
+      LEFT JOIN ${moves} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
+      WHERE COALESCE(m.reason, '') <> 'removed'
+    ) AS placed`;
+  return {
+    name: "list parts",
+    sql: sql`
+      SELECT *
+      FROM ${firstPer(subquery(placed), { per: sql`former_id, entity_id`, order: sql`identifier_type, identifier_value` })} AS parts
+      ORDER BY former_id, identifiers DESC, identifier_type, identifier_value
+      LIMIT ${integer(limit)}`,
+  };
+}

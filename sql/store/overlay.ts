@@ -1,0 +1,58 @@
+import type { TableDefinition } from "../dialect.js";
+import { type Sql, type Statement, sql, subquery, unionAll } from "../fragment.js";
+import { overlay, selectFrom, statementsOf, type TableChange } from "./change.js";
+import { noRows, tableOf } from "./literals.js";
+
+/** nexus's tables as they will be once some changes are committed. A run reads them so before it has written anything. */
+export class Tables {
+  constructor(
+    /** How many rows a stored table holds, where that is known. One that does not exist holds none. */
+    private readonly storedCount: (table: TableDefinition) => number | undefined = () => undefined,
+    private readonly changes: readonly TableChange[] = [],
+  ) {}
+
+  with(...changes: readonly TableChange[]): Tables {
+    return changes.reduce((tables: Tables, { remove, add, ...change }) => {
+      const removesNothing = tables.isEmpty(change.table) || (remove !== "all" && remove?.count === 0);
+      const effective = {
+        ...change,
+        remove: removesNothing ? undefined : remove,
+        add: add?.count === 0 ? undefined : add,
+      };
+      const hasEffect = effective.remove ?? effective.add ?? effective.edit;
+      return hasEffect ? new Tables(tables.storedCount, [...tables.changes, effective]) : tables;
+    }, this);
+  }
+
+  /** NaN where it is not known. */
+  count(table: TableDefinition): number {
+    const size = (rows: { count?: number | undefined } | undefined): number => (rows ? (rows.count ?? Number.NaN) : 0);
+    return this.changesTo(table).reduce(
+      (count, { remove, add }) => (remove === "all" ? 0 : count - size(remove)) + size(add),
+      this.storedCount(table) ?? Number.NaN,
+    );
+  }
+
+  isEmpty(table: TableDefinition): boolean {
+    return this.count(table) === 0;
+  }
+
+  /** A table's rows. The filter is applied to each part first, so that a warehouse can skip what it does not need. */
+  read(table: TableDefinition, filter = sql`TRUE`): Sql {
+    const stored = this.storedCount(table) === 0 ? [] : [selectFrom(table, tableOf(table), filter)];
+    const selects = this.changesTo(table).reduce((before, change) => overlay(before, change, filter), stored);
+    return subquery(selects.length > 0 ? unionAll(selects) : noRows(table));
+  }
+
+  /** The commit's. */
+  statements(): Statement[] {
+    return this.changes.flatMap(statementsOf);
+  }
+
+  private changesTo({ name }: TableDefinition): TableChange[] {
+    return this.changes.filter(({ table }) => table.name === name);
+  }
+}
+
+/** The tables as they are, for views and for commands that change nothing. */
+export const STORED = new Tables();

@@ -1,0 +1,67 @@
+import { type Sql, subquery } from "../../../sql/fragment.js";
+import { foreignIds, oneIdEach } from "../../../sql/operations/keep-ids.js";
+import { countRows } from "../../../sql/relations.js";
+import { priorOfEpoch } from "../../../sql/resolve/ids.js";
+import type { Stamp } from "../../../sql/stamp.js";
+import { decided, dropDecisions, isKind } from "../../../sql/store/decisions.js";
+import { tableOf } from "../../../sql/store/literals.js";
+import { replayLog } from "../../../sql/store/log.js";
+import { Tables } from "../../../sql/store/overlay.js";
+import { DECISIONS, LOG, MAPPING } from "../../../sql/store/tables.js";
+import type { Operation } from "../pipeline.js";
+import type { Delta } from "../resolve/delta.js";
+import { Session } from "../session.js";
+import { damageTo } from "../store/guards.js";
+import { afresh, nextRunId, type State } from "../store/state.js";
+import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
+import { bindForeignMappings } from "./keep-ids.js";
+
+export interface RefreshRequest {
+  readonly kind: "plain" | "full_refresh";
+  readonly until?: Stamp | undefined;
+  readonly reason?: string | undefined;
+  readonly acceptLostLog?: boolean | undefined;
+  readonly keepIds?: boolean | undefined;
+  readonly keepIdsFrom?: readonly string[] | undefined;
+}
+
+/** Reads every source from its start into empty tables. A full refresh starts an epoch, and a plain run has none. */
+export const refresh = (session: Session, request: RefreshRequest): Operation => ({
+  ...request,
+  steps: READING_STEPS,
+  async plan(state) {
+    const base = afresh(state, request.kind === "plain" ? 0 : state.epoch + 1);
+    const polls = await lookForRows(session, base, { until: request.until });
+    const foreign = await bindForeignMappings(session, request.keepIdsFrom ?? []);
+    const gather = async (): Promise<Delta> => {
+      const delta = await gatherRows(session, base, polls);
+      const own = formerMapping(state);
+      const theirs =
+        foreign.length > 0
+          ? await session.scratch("their ids", foreignIds(foreign, session.config.identifiers))
+          : undefined;
+      const kept = theirs ?? (request.keepIds ? own : undefined);
+      return {
+        ...delta,
+        tables: await withoutQuarantines(session, delta.tables),
+        prior: priorOfEpoch(own ?? (theirs && oneIdEach(theirs)), kept, nextRunId(base)),
+      };
+    };
+    return { base, gather };
+  },
+});
+
+/** The mapping that a rebuild replaces. Where it is damaged, the log still has it. */
+function formerMapping(state: State): Sql | undefined {
+  if (state.lastRunId === 0) return undefined;
+  if (damageTo(MAPPING, state) && state.epoch > 0 && !damageTo(LOG, state))
+    return subquery(replayLog(state.epoch, state.lastRunId));
+  return state.catalog.has(MAPPING.name) ? tableOf(MAPPING) : undefined;
+}
+
+/** Quarantines follow from the rows, so they are worked out afresh. A person's decisions stay. */
+async function withoutQuarantines(session: Session, tables: Tables): Promise<Tables> {
+  if (tables.isEmpty(DECISIONS)) return tables;
+  const found = await session.one(countRows({ quarantines: decided(tables, "quarantine") }));
+  return tables.with(dropDecisions(isKind("quarantine"), found.count("quarantines")));
+}

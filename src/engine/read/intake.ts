@@ -1,0 +1,61 @@
+import { scrubFacts } from "../../../sql/clean/erasure.js";
+import { type Sql, subquery } from "../../../sql/fragment.js";
+import { offerFacts } from "../../../sql/read/facts.js";
+import type { StampRange } from "../../../sql/stamp.js";
+import { counted } from "../phrases.js";
+import { Session } from "../session.js";
+import type { StoredFact } from "../store/rules.js";
+import { erasureOf, type State } from "../store/state.js";
+import { type ReadBatch, stageIdentifiers } from "./batch.js";
+import type { BoundFact } from "./bind.js";
+import { mergeRecords, type RecordMerge } from "./records.js";
+import { type Delivery, ofFact, ofSource, rowsRead } from "./window.js";
+
+/** A range that is offered again. */
+export interface Replay extends StampRange {
+  /** Remove the facts whose key the source no longer has. */
+  readonly deleteMissing: boolean;
+}
+
+/** Versions of a fact's rows, for the keyed merge. */
+export interface FactOffer {
+  readonly layout: StoredFact;
+  readonly rows?: Sql;
+  /** Only where the rows come from the fact's source. */
+  readonly delivery?: Delivery<BoundFact>;
+  readonly replay?: Replay | undefined;
+}
+
+/** What was read from the sources. */
+export interface Intake {
+  readonly deliveries: readonly Delivery[];
+  /** Absent where no source gave identifier rows. */
+  readonly batch: ReadBatch | undefined;
+  readonly records: RecordMerge | undefined;
+}
+
+/** Turns copied windows into a batch of identifier rows, new versions of records, and offers of facts. */
+export async function takeIn(
+  session: Session,
+  base: State,
+  deliveries: readonly Delivery[],
+  replay: Replay | undefined,
+) {
+  const sources = deliveries.filter(ofSource);
+  session.progress(`cleaning ${counted(rowsRead(deliveries), "row")}`);
+  const batch = await stageIdentifiers(session, base, sources);
+  const records = await mergeRecords(session, base, sources, batch?.rows);
+  const erasure = erasureOf(base);
+  const offers = deliveries.filter(ofFact).map((delivery): FactOffer => {
+    const { feed } = delivery;
+    const rows = offerFacts(feed, feed.shape, feed.layout, delivery.rows, session.config.identifiers);
+    return {
+      layout: feed.layout,
+      rows: erasure ? scrubFacts(feed.layout, subquery(rows), erasure) : rows,
+      delivery,
+      replay,
+    };
+  });
+  const intake: Intake = { deliveries, batch, records };
+  return { tables: base.tables.with(...[batch, records].flatMap((part) => part?.change ?? [])), batch, offers, intake };
+}

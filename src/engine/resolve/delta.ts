@@ -1,0 +1,28 @@
+import type { Sql } from "../../../sql/fragment.js";
+import type { Prior } from "../../../sql/resolve/ids.js";
+import { Tables } from "../../../sql/store/overlay.js";
+import type { Batch } from "../read/batch.js";
+import type { FactOffer, Intake } from "../read/intake.js";
+import type { Moves } from "./ids.js";
+import type { Scope } from "./scope.js";
+
+/** What an operation has gathered. */
+export interface Delta {
+  /** With the operation's own changes, such as a new decision. */
+  readonly tables: Tables;
+  /** The identifier rows that are new, or that a decision bears on. */
+  readonly batch?: Batch | undefined;
+  /** The type and value of each identifier that may have lost a link. Their entities are reopened. */
+  readonly loosened?: Sql | undefined;
+  /** By default, the ids of the current epoch. */
+  readonly prior?: Prior | undefined;
+  readonly offers?: readonly FactOffer[];
+  /** Only where sources were read. */
+  readonly intake?: Intake;
+}
+
+/** What a run does to identity. */
+export interface Resolution extends Moves {
+  readonly scope: Scope;
+  readonly quarantined: number;
+}

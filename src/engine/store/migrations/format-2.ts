@@ -1,0 +1,51 @@
+import { failure } from "../../../../adapters/errors.js";
+import { cleaningOfType } from "../../../../sql/clean/v1.js";
+import { ownTable } from "../../../../sql/fragment.js";
+import { dropTable } from "../../../../sql/functions.js";
+import { countOf, countRows } from "../../../../sql/relations.js";
+import {
+  completeDecisions,
+  copyRows,
+  FORMAT_1_ROWS,
+  NEW_COLUMNS,
+  NEW_TABLES,
+} from "../../../../sql/store/migrations/format-2.js";
+import type { Claim } from "../../../../sql/store/state.js";
+import { DECISIONS, TABLES } from "../../../../sql/store/tables.js";
+import { counted, formatCount } from "../../phrases.js";
+import { Session } from "../../session.js";
+import { addMissingColumns, amend, install, type Objects } from "../install.js";
+import { absorbedSettings, serializeRules } from "../rules.js";
+import type { State } from "../state.js";
+
+/** Each step can be repeated, and the format's number changes last. `objects` are the views as format 2 defines them. */
+export async function toFormat2(session: Session, state: State, claim: Claim, objects: Objects): Promise<void> {
+  const catalog = new Set(state.catalog);
+  for (const table of NEW_COLUMNS.filter(({ name }) => catalog.has(name))) await addMissingColumns(session, table);
+  if (catalog.has(FORMAT_1_ROWS)) {
+    for (const statement of copyRows) await session.execute(statement);
+    for (const name of Object.values(NEW_TABLES)) catalog.add(name);
+    await checkCopy(session);
+  }
+  if (catalog.has(DECISIONS.name))
+    await session.execute(completeDecisions(cleaningOfType(absorbedSettings(session.config, state.rules))));
+  // A view over a missing table cannot be made. The run that mends the table makes it.
+  if (TABLES.every(({ name }) => catalog.has(name))) await install(session, { ...state, catalog }, claim, objects);
+  await session.execute({ name: `drop ${FORMAT_1_ROWS}`, sql: dropTable(FORMAT_1_ROWS) });
+  await amend(session, claim, {
+    format_version: 2,
+    cleaning_version: 1,
+    spellings: catalog.has(NEW_TABLES.spellings) ? countOf(ownTable(NEW_TABLES.spellings)) : 0,
+    rules: serializeRules(state.rules),
+  });
+}
+
+async function checkCopy(session: Session): Promise<void> {
+  const found = await session.one(countRows({ original: ownTable(FORMAT_1_ROWS), copied: ownTable(NEW_TABLES.rows) }));
+  if (found.count("original") === found.count("copied")) return;
+  throw failure(
+    "state_damaged",
+    `${FORMAT_1_ROWS} has ${counted(found.count("original"), "row")}, but its copy ${NEW_TABLES.rows} has ${formatCount(found.count("copied"))}. The migration stopped, and nothing is lost.`,
+    `Drop ${NEW_TABLES.rows} and ${NEW_TABLES.spellings}, and then: nexus migrate`,
+  );
+}
