@@ -121,3 +121,5 @@ export interface Dialect {
   /** Replaces the view where it exists. */
   createView(name: string, select: string): string;
 }
+
+export const SCRATCH_PREFIX = "nexus_tmp_";

@@ -1,10 +1,11 @@
 import { anyOf, cast, integer, list, type Sql, sameColumns, sql, text, word, words } from "../fragment.js";
 import { distinctOf, isIn } from "../relations.js";
+import { type SettingsByType, temporalTypes } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import { identifierKey } from "../store/rows.js";
 import { IDENTIFIER, SPELLINGS } from "../store/tables.js";
 import { type Erasure, isForgotten } from "./erasure.js";
-import { normalize, problemOf, type SettingsByType, type Slot, temporalTypes } from "./v1.js";
+import { normalize, problemOf, type Slot } from "./v1.js";
 
 // Spellings are numbered within buckets of their hash, so that no warehouse has to sort them all in one place.
 const BUCKETS = integer(2 ** 16);

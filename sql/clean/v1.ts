@@ -1,41 +1,13 @@
 import { anyOf, integer, lines, list, listLines, type Sql, sql, text, word } from "../fragment.js";
 import { compose, matches, trim } from "../functions.js";
 import { groupBy } from "../group.js";
+import { DEFAULT_SETTINGS, type Normalizer, type SettingsByType, settingsOf, type TypeSettings } from "../settings.js";
 import { isFiller, NULL_SPELLINGS } from "./fillers.js";
 import { completePhone, NO_PHONE, phoneDigits, phonePatterns } from "./phone.js";
 
 // Cleaning, version 1. Stored identifiers and decisions depend on every detail of it, so what it gives must never change.
 
 export const CLEANING_VERSION = 1;
-
-export const NORMALIZERS = ["email", "phone", "domain", "lower", "trim", "none"] as const;
-export type Normalizer = (typeof NORMALIZERS)[number];
-
-export interface TypeSettings {
-  readonly normalize: Normalizer;
-  readonly countryCode: string | undefined;
-  readonly placeholders: boolean;
-  readonly blocked: readonly string[];
-  /** It changes hands, so it never links. */
-  readonly temporal: boolean;
-}
-
-/** By lower-cased identifier type. Other types follow DEFAULT_SETTINGS. */
-export type SettingsByType = ReadonlyMap<string, TypeSettings>;
-
-export const DEFAULT_SETTINGS: TypeSettings = {
-  normalize: "trim",
-  countryCode: undefined,
-  placeholders: true,
-  blocked: [],
-  temporal: false,
-};
-
-export const settingsOf = (types: SettingsByType, type: string): TypeSettings =>
-  types.get(type.toLowerCase()) ?? DEFAULT_SETTINGS;
-
-export const temporalTypes = (types: SettingsByType): string[] =>
-  [...types].filter(([, settings]) => settings.temporal).map(([type]) => type);
 
 /** All that decides which value a spelling is cleaned to. */
 export interface Cleaning {

@@ -1,5 +1,4 @@
 import { isOrdinal, plainRevision } from "../clean/revision.js";
-import { type SettingsByType, settingsOf } from "../clean/v1.js";
 import {
   integer,
   lines,
@@ -16,6 +15,7 @@ import {
 } from "../fragment.js";
 import { countWhere, epochMicros, matches, textOfValue } from "../functions.js";
 import { AMBIGUOUS_DATE } from "../read/window.js";
+import { type SettingsByType, settingsOf } from "../settings.js";
 import { type FactLayout, isVisible, type Match, matchColumn, type StoredColumn, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";

@@ -1,8 +1,9 @@
-import { isBlocked, type TypeSettings } from "../clean/v1.js";
+import { isBlocked } from "../clean/v1.js";
 import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
 import { countWhere } from "../functions.js";
 import { firstPer } from "../relations.js";
 import { isType } from "../resolve/hubs.js";
+import type { TypeSettings } from "../settings.js";
 import { isKind } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";

@@ -1,9 +1,10 @@
-import { normalize, problemOf, type SettingsByType } from "../clean/v1.js";
+import { normalize, problemOf } from "../clean/v1.js";
 import type { Column } from "../dialect.js";
 import { type Sql, sql, text, unionAll, words } from "../fragment.js";
 import { textOf } from "../functions.js";
 import { optionalText } from "../read/form.js";
 import { firstPer } from "../relations.js";
+import type { SettingsByType } from "../settings.js";
 import { IDENTIFIER } from "../store/tables.js";
 
 /** The columns of another tool's mapping table. */

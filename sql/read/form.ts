@@ -2,14 +2,9 @@ import { isNoId } from "../clean/fillers.js";
 import type { Column } from "../dialect.js";
 import { nullOf, type Sql, sql } from "../fragment.js";
 import { present, textOf } from "../functions.js";
+import type { Party } from "../settings.js";
 
 // What the columns of a source mean. `Place` is a column's name in the config, and the column itself once it is found.
-
-/** The identifiers of one row that link to each other. */
-export interface Party {
-  readonly entity: string;
-  readonly role: string | null;
-}
 
 export interface IdentifierColumn<Place = Column> extends Party {
   readonly column: Place;

@@ -1,5 +1,5 @@
 import { timeRevision } from "../clean/revision.js";
-import { admittedValue, normalize, type SettingsByType, type Slot } from "../clean/v1.js";
+import { admittedValue, normalize, type Slot } from "../clean/v1.js";
 import {
   allOf,
   anyOf,
@@ -14,6 +14,7 @@ import {
   word,
 } from "../fragment.js";
 import { countWhere, epochMicros, jsonObject, md5, packed, textOf } from "../functions.js";
+import type { Party, SettingsByType } from "../settings.js";
 import { nullColumn } from "../store/literals.js";
 import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
 import { replacedVersions, type Store } from "../store/versions.js";
@@ -23,7 +24,6 @@ import {
   type CompanionForm,
   optionalId,
   optionalText,
-  type Party,
   type SourceForm,
   type WideForm,
 } from "./form.js";

@@ -258,5 +258,3 @@ export const COUNTED = {
 
 /** The columns of nexus_entities that no trait may take. */
 export const ENTITY_COLUMNS = ["entity_id", "entity_type", "first_seen_at", "last_seen_at"];
-
-export const SCRATCH_PREFIX = "nexus_tmp_";

@@ -1,7 +1,6 @@
 import { fileSettings } from "../../adapters/files.js";
-import { DEFAULT_SETTINGS, type SettingsByType, type TypeSettings } from "../../sql/clean/v1.js";
-import type { Party } from "../../sql/read/form.js";
 import type { Limit } from "../../sql/resolve/hubs.js";
+import { DEFAULT_SETTINGS, type Party, type SettingsByType, type TypeSettings } from "../../sql/settings.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
 import { describeColumn, type FactConfig, type FeedConfig, type Origin, type SourceConfig } from "./model.js";

@@ -1,9 +1,9 @@
 import type { FileSource } from "../../adapters/files.js";
 import type { WarehouseSettings } from "../../adapters/index.js";
-import type { SettingsByType } from "../../sql/clean/v1.js";
 import type { DateOrder, NamePart } from "../../sql/dialect.js";
 import type { Companion, Declaration, IdentifierColumn, TraitColumn } from "../../sql/read/form.js";
 import type { Limit } from "../../sql/resolve/hubs.js";
+import type { SettingsByType } from "../../sql/settings.js";
 import type { Stamp } from "../../sql/stamp.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { PresetConfig } from "./presets.js";

@@ -9,7 +9,7 @@ import {
   parsedSetting,
   textSetting,
 } from "../../adapters/settings.js";
-import { NORMALIZERS } from "../../sql/clean/v1.js";
+import { NORMALIZERS } from "../../sql/settings.js";
 import { parseStamp } from "../../sql/stamp.js";
 import { parseTableName } from "./names.js";
 import { checkPreset, presetSettings } from "./presets.js";

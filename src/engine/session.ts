@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Connection } from "../../adapters/connection.js";
 import { failure, interrupted, messageOf, NexusError } from "../../adapters/errors.js";
+import { SCRATCH_PREFIX } from "../../sql/dialect.js";
 import { render, type Sql, type Statement, scratchTable } from "../../sql/fragment.js";
 import { createScratch } from "../../sql/functions.js";
-import { SCRATCH_PREFIX } from "../../sql/store/tables.js";
 import type { Config } from "../config/model.js";
 import { Fields } from "./fields.js";
 

@@ -9,6 +9,7 @@ import { exportScenarios } from "./exports.js";
 import { factPropertyScenarios } from "./fact-properties.js";
 import { factScenarios } from "./facts.js";
 import { inspectionScenarios } from "./inspection.js";
+import { migrationScenarios } from "./migration.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { profileScenarios } from "./profiles.js";
@@ -38,6 +39,7 @@ const GROUPS = [
   draftScenarios,
   profileScenarios,
   atomicityScenarios,
+  migrationScenarios,
   propertyScenarios,
   surgeryScenarios,
   surgeryProperties,

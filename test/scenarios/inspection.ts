@@ -85,4 +85,17 @@ export const inspectionScenarios = (warehouse: TestWarehouse) =>
       expect(ok).toBe(false);
       expect(problems.map((problem) => problem.code)).toContain(code);
     });
+
+    test("verify finds a decision that has lapsed, although the stored flags agree with the mapping", async () => {
+      const world = await World.create(warehouse);
+      await world.step([
+        ["id:a", "id:hub"],
+        ["id:b", "id:hub"],
+        ["id:y", "id:z"],
+      ]);
+      await world.nexus().split({ identifier: "id:z" }, { yes: true });
+      await world.execute("UPDATE {nexus_decisions} SET identifier_value = 'hub' WHERE TRUE");
+      const { problems } = await world.nexus().verify();
+      expect(problems.map(({ code }) => code)).toEqual(["lapsed_decision", "wrongly_apart", "wrongly_merged"]);
+    });
   });

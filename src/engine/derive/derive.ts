@@ -1,6 +1,6 @@
-import { temporalTypes } from "../../../sql/clean/v1.js";
 import { touchedTemporals, validityWindows } from "../../../sql/derive/validity.js";
 import type { Sql } from "../../../sql/fragment.js";
+import { temporalTypes } from "../../../sql/settings.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { type Spelled, storedRows } from "../../../sql/store/rows.js";
 import { MAPPING, VALIDITY } from "../../../sql/store/tables.js";

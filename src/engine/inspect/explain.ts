@@ -1,7 +1,7 @@
 import { failure, refusal } from "../../../adapters/errors.js";
-import { settingsOf } from "../../../sql/clean/v1.js";
 import { graphWithin } from "../../../sql/inspect/explain.js";
 import { findHolders } from "../../../sql/inspect/lookup.js";
+import { settingsOf } from "../../../sql/settings.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { DECISIONS, MAPPING, ROWS, SPELLINGS } from "../../../sql/store/tables.js";

@@ -1,8 +1,8 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
-import { settingsOf } from "../../../sql/clean/v1.js";
 import { type Sql, timestamp } from "../../../sql/fragment.js";
 import { now } from "../../../sql/functions.js";
 import { findHolders, findSuccessor, holdersAt, listMembers, windowsAfterRun } from "../../../sql/inspect/lookup.js";
+import { settingsOf } from "../../../sql/settings.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { replayLog } from "../../../sql/store/log.js";

@@ -1,4 +1,3 @@
-import { temporalTypes } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
 import {
   type Check,
@@ -10,14 +9,16 @@ import {
 } from "../../../sql/inspect/verify.js";
 import { autofilterHubs, withoutHubs } from "../../../sql/resolve/admit.js";
 import { MEMBER } from "../../../sql/resolve/hubs.js";
+import { temporalTypes } from "../../../sql/settings.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { SPELLINGS, TABLES } from "../../../sql/store/tables.js";
+import { erasureOf } from "../clean/erasure.js";
 import { counted, formatCount } from "../phrases.js";
 import { type Groups, group } from "../resolve/components.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
 import { absorbedSettings } from "../store/rules.js";
-import { erasureOf, loadState, type State } from "../store/state.js";
+import { loadState, type State } from "../store/state.js";
 
 export interface VerifyProblem {
   readonly code: string;

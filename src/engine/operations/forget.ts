@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { refusal } from "../../../adapters/errors.js";
 import { offerScrubbed, originalsOf, scrubbedVersions } from "../../../sql/clean/erasure.js";
-import { cleaningOfType, settingsOf } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { SCRATCH_PREFIX } from "../../../sql/dialect.js";
 import { type Sql, sql } from "../../../sql/fragment.js";
 import {
   blankValues,
@@ -17,11 +18,12 @@ import {
 } from "../../../sql/operations/forget.js";
 import { countRows, where } from "../../../sql/relations.js";
 import { entitiesHolding } from "../../../sql/resolve/scope.js";
+import { settingsOf } from "../../../sql/settings.js";
 import { dropDecisions } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
 import { STORED } from "../../../sql/store/overlay.js";
 import { asStored, having, oneIdentifier } from "../../../sql/store/rows.js";
-import { DECISIONS, RECORDS, ROWS, SCRATCH_PREFIX, SPELLINGS } from "../../../sql/store/tables.js";
+import { DECISIONS, RECORDS, ROWS, SPELLINGS } from "../../../sql/store/tables.js";
 import { VERSION } from "../../../sql/store/versions.js";
 import { didYouMean } from "../../config/names.js";
 import { type Identifier, identifierOf, readIdentifier } from "../clean/identifier.js";

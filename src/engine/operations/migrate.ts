@@ -1,9 +1,10 @@
+import { cleaningOfType } from "../../../sql/clean/v1.js";
 import { FORMAT_VERSION } from "../../../sql/store/tables.js";
 import { objectsFor } from "../derive/objects.js";
 import { Session } from "../session.js";
 import { Lease } from "../store/lease.js";
 import { toFormat2 } from "../store/migrations/format-2.js";
-import { NOTHING_SEEN, rulesAfter } from "../store/rules.js";
+import { absorbedSettings, NOTHING_SEEN, rulesAfter } from "../store/rules.js";
 import { isOutdated, loadAnyFormat } from "../store/state.js";
 
 export interface MigrationResult {
@@ -24,7 +25,8 @@ export async function migrate(session: Session): Promise<MigrationResult> {
     if (!isOutdated(state)) return;
     // Views that were made before the first run committed came from the config.
     const rules = state.lastRunId > 0 ? state.rules : rulesAfter(session.config, state.rules, NOTHING_SEEN, []);
-    await toFormat2(session, state, claim, objectsFor(rules));
+    const cleaning = cleaningOfType(absorbedSettings(session.config, rules));
+    await toFormat2(session, state, claim, { objects: objectsFor(rules), cleaning });
   });
   return { outcome: "migrated", ...result };
 }

@@ -1,8 +1,9 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
-import { cleaningOfType, settingsOf } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/v1.js";
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { quarantinedIdentifiers, rowsOfEvent, splitEvent, splitIdentifiers } from "../../../sql/operations/split.js";
 import { countRows } from "../../../sql/relations.js";
+import { settingsOf } from "../../../sql/settings.js";
 import { STORED } from "../../../sql/store/overlay.js";
 import { having, oneIdentifier, rowsCarrying, rowsOnEdges } from "../../../sql/store/rows.js";
 import { DECISIONS, MAPPING } from "../../../sql/store/tables.js";

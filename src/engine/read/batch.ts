@@ -22,12 +22,13 @@ import type { Spelled } from "../../../sql/store/rows.js";
 import { ROWS, SPELLINGS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
 import { didYouMean } from "../../config/names.js";
+import { erasureOf } from "../clean/erasure.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
 import type { Seen } from "../store/rules.js";
-import { erasureOf, nextRunId, type State } from "../store/state.js";
+import { nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { Delivery } from "./window.js";
 

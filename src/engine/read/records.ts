@@ -5,10 +5,11 @@ import type { TableChange } from "../../../sql/store/change.js";
 import { RECORD_HISTORY } from "../../../sql/store/history.js";
 import { RECORDS } from "../../../sql/store/tables.js";
 import { offeredKeys, rankVersions, storeVersions } from "../../../sql/store/versions.js";
+import { erasureOf } from "../clean/erasure.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
-import { erasureOf, nextRunId, type State } from "../store/state.js";
+import { nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { Delivery } from "./window.js";
 

@@ -1,6 +1,5 @@
-import type { Normalizer, TypeSettings } from "../../../sql/clean/v1.js";
 import { groupBy } from "../../../sql/group.js";
-import type { Party } from "../../../sql/read/form.js";
+import type { Normalizer, Party, TypeSettings } from "../../../sql/settings.js";
 import type { Match } from "../../../sql/store/facts.js";
 import type {
   AnyFeedConfig,

@@ -1,5 +1,5 @@
 import { busy, refusal } from "../../../adapters/errors.js";
-import type { TableDefinition } from "../../../sql/dialect.js";
+import { SCRATCH_PREFIX, type TableDefinition } from "../../../sql/dialect.js";
 import {
   COUNTED,
   DECISIONS,
@@ -9,7 +9,6 @@ import {
   RECORDS,
   ROWS,
   RUNS,
-  SCRATCH_PREFIX,
   SPELLINGS,
   STATE,
   TABLES,

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type SettingsByType, settingsOf } from "../../../sql/clean/v1.js";
-import type { Party } from "../../../sql/read/form.js";
+import { type Party, type SettingsByType, settingsOf } from "../../../sql/settings.js";
 import type { FactLayout, Match } from "../../../sql/store/facts.js";
 import { ENTITY_COLUMNS } from "../../../sql/store/tables.js";
 import { type Config, describeColumn } from "../../config/model.js";

@@ -1,5 +1,4 @@
 import { type NexusError, refusal } from "../../../adapters/errors.js";
-import type { Erasure } from "../../../sql/clean/erasure.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { storeName, storeOf } from "../../../sql/store/facts.js";
 import { tableOf } from "../../../sql/store/literals.js";
@@ -7,7 +6,6 @@ import { Tables } from "../../../sql/store/overlay.js";
 import { readState } from "../../../sql/store/state.js";
 import {
   COUNTED,
-  DECISIONS,
   FORMAT_VERSION,
   MAPPING,
   READS,
@@ -199,7 +197,3 @@ function checkFormat(session: Session, row: Fields): void {
     "Upgrade nexus on this machine.",
   );
 }
-
-/** What keeps forgotten values out, once any have been forgotten. */
-export const erasureOf = ({ rules, tables }: State): Erasure | undefined =>
-  rules.salt !== null && !tables.isEmpty(DECISIONS) ? { salt: rules.salt, decided: tableOf(DECISIONS) } : undefined;

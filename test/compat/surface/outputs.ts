@@ -57,6 +57,7 @@ const SESSION = [
   "repair orders --dry-run",
   "full-refresh",
   "export runs --to ./runs.csv",
+  "migrate",
 ];
 
 /** The JSON and exit code of every command, and the public tables that they leave. */

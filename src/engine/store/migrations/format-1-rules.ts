@@ -1,4 +1,4 @@
-import type { Party } from "../../../../sql/read/form.js";
+import type { Party } from "../../../../sql/settings.js";
 import type { Match } from "../../../../sql/store/facts.js";
 import type { Config } from "../../../config/model.js";
 import { type FactRule, factRule, type Pin, pinsOf, type SourceRule, sourceRule } from "../config-rules.js";

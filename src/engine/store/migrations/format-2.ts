@@ -1,6 +1,5 @@
 import { failure } from "../../../../adapters/errors.js";
-import { cleaningOfType } from "../../../../sql/clean/v1.js";
-import { ownTable } from "../../../../sql/fragment.js";
+import { ownTable, type Sql } from "../../../../sql/fragment.js";
 import { dropTable } from "../../../../sql/functions.js";
 import { countOf, countRows } from "../../../../sql/relations.js";
 import {
@@ -15,11 +14,23 @@ import { DECISIONS, TABLES } from "../../../../sql/store/tables.js";
 import { counted, formatCount } from "../../phrases.js";
 import { Session } from "../../session.js";
 import { addMissingColumns, amend, install, type Objects } from "../install.js";
-import { absorbedSettings, serializeRules } from "../rules.js";
+import { serializeRules } from "../rules.js";
 import type { State } from "../state.js";
 
-/** Each step can be repeated, and the format's number changes last. `objects` are the views as format 2 defines them. */
-export async function toFormat2(session: Session, state: State, claim: Claim, objects: Objects): Promise<void> {
+interface Targets {
+  /** The views as format 2 defines them. */
+  readonly objects: Objects;
+  /** The JSON that a decision records of how its identifier type was cleaned. */
+  readonly cleaning: Sql;
+}
+
+/** Each step can be repeated, and the format's number changes last. */
+export async function toFormat2(
+  session: Session,
+  state: State,
+  claim: Claim,
+  { objects, cleaning }: Targets,
+): Promise<void> {
   const catalog = new Set(state.catalog);
   for (const table of NEW_COLUMNS.filter(({ name }) => catalog.has(name))) await addMissingColumns(session, table);
   if (catalog.has(FORMAT_1_ROWS)) {
@@ -27,8 +38,7 @@ export async function toFormat2(session: Session, state: State, claim: Claim, ob
     for (const name of Object.values(NEW_TABLES)) catalog.add(name);
     await checkCopy(session);
   }
-  if (catalog.has(DECISIONS.name))
-    await session.execute(completeDecisions(cleaningOfType(absorbedSettings(session.config, state.rules))));
+  if (catalog.has(DECISIONS.name)) await session.execute(completeDecisions(cleaning));
   // A view over a missing table cannot be made. The run that mends the table makes it.
   if (TABLES.every(({ name }) => catalog.has(name))) await install(session, { ...state, catalog }, claim, objects);
   await session.execute({ name: `drop ${FORMAT_1_ROWS}`, sql: dropTable(FORMAT_1_ROWS) });
