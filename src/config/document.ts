@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import { decodeText } from "../../adapters/decode.js";
 import { messageOf, refusal } from "../../adapters/errors.js";
+import { findRunawayAlias } from "./aliases.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -94,21 +95,27 @@ export function readDocument(path: string, name: string, environment: NodeJS.Pro
       `${place} is not valid YAML: ${cause}.`,
       "Indent with spaces, and quote values that hold : # [ { or start with *.",
     );
+  const placeAt = (offset = 0) => `${name}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
-  if (error) throw invalid(`${name}, line ${lineCounter.linePos(error.pos[0]).line},`, error.message);
+  if (error) throw invalid(`${placeAt(error.pos[0])},`, error.message);
   if (second) {
-    const place = `${name}, line ${lineCounter.linePos(second.range[0]).line}`;
     throw refusal(
       "config_invalid",
-      `${place}: a second YAML document starts here.`,
+      `${placeAt(second.range[0])}: a second YAML document starts here.`,
       "A config is one document: remove the `---` between the two.",
     );
+  }
+  const runaway = findRunawayAlias(document);
+  if (runaway) {
+    const { alias, fault } = runaway;
+    const message = `${placeAt(alias.range?.[0])}: the alias *${alias.source} ${fault}.`;
+    throw refusal("config_invalid", message, "Remove the alias, or write out the value that you mean.");
   }
 
   visit(document, {
     Scalar(key, node) {
       if (key === "key" && typeof node.value === "string" && node.value.includes("\uE000")) {
-        const place = `${name}, line ${lineCounter.linePos(node.range?.[0] ?? 0).line}`;
+        const place = placeAt(node.range?.[0]);
         throw refusal("config_invalid", `${place}: variables expand in values, not in keys.`, "Write the key out.");
       }
       const isNullValue = node.value === null && key === "value";

@@ -32,3 +32,27 @@ test.each([
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await readNamedConnection("dev")).toEqual({ password: "pässword" });
 });
+
+test.each([
+  ["incremental: true\na: &x [*x]\n", 2],
+  ["sources: &x\n  a: {}\n  b: *x\n  c: *x\n  d: *x\n  e: *x\n", 3],
+  ["a: &x\n  b:\n    <<: *x\n", 3],
+])("an alias that holds itself is refused with its line: %j", (yaml, line) => {
+  expect(() => load(yaml)).toThrow(`line ${line}: the alias *x stands inside the value that it names`);
+});
+
+test.each([
+  ["values", "[x]", (aliases: string) => `[${aliases}]`],
+  ["empty lists", "[]", (aliases: string) => `[${aliases}]`],
+  ["merged maps", "{}", (aliases: string) => `{<<: [${aliases}]}`],
+])("an alias bomb of %s is refused with its line", (_, seed, wrap) => {
+  const levels = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} ${wrap(`*a${n}, `.repeat(10))}\n`);
+  expect(() => load(`a0: &a0 ${seed}\n${levels.join("")}`)).toThrow(/line 7: the alias \*a5 expands the config/);
+});
+
+test("aliases may share settings, and an anchor may be used again inside its own value", () => {
+  const { sources } = load(
+    "sources:\n  a: &x {table: &x t, identifiers: &ids [*x]}\n  b: {table: *x, identifiers: *ids}\n",
+  );
+  expect(sources).toHaveLength(2);
+});
