@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { failure, messageOf, type NexusError } from "../errors.js";
-import { isDiskFull } from "../files.js";
+import { createDatabase, isVacant, removeDrafts } from "./create.js";
 import { emptyDatabase, explainFault, forbidden, isForbidden, isLocked } from "./faults.js";
 import type { DuckDbSettings } from "./settings.js";
 
@@ -34,7 +34,7 @@ export async function openDatabase(path: string, settings: DuckDbSettings, readO
     try {
       if (!readOnly) return await openFile(path, options);
       // Not `existsSync`, to which a database in a folder that this user may not enter is no database.
-      if (statSync(path, { throwIfNoEntry: false }))
+      if (statSync(path, { throwIfNoEntry: false }) && !isVacant(path))
         return await openFile(path, { ...options, access_mode: "READ_ONLY" });
       const instance = await DuckDBInstance.create(":memory:", options);
       return { instance, close: () => instance.closeSync() };
@@ -56,12 +56,14 @@ function explainOpening(error: unknown, path: string, readOnly: boolean): NexusE
 
 async function openFile(path: string, options: Record<string, string>): Promise<Database> {
   mkdirSync(dirname(path), { recursive: true });
-  const isNew = !existsSync(path);
-  const real = isNew ? join(realpathSync(dirname(path)), basename(path)) : realpathSync(path);
+  const real = existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
   if (openPaths.has(real)) throw new Error("already open in this process");
   openPaths.add(real);
   try {
+    const writes = options.access_mode !== "READ_ONLY";
+    if (writes && isVacant(path)) await createDatabase(real, options);
     const instance = await DuckDBInstance.create(path, options);
+    if (writes) removeDrafts(real);
     return {
       instance,
       close() {
@@ -71,8 +73,6 @@ async function openFile(path: string, options: Record<string, string>): Promise<
     };
   } catch (error) {
     openPaths.delete(real);
-    // Half a header would pass for a damaged database, once there is room again.
-    if (isNew && isDiskFull(error)) rmSync(path, { force: true });
     throw error;
   }
 }

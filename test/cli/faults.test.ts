@@ -82,6 +82,8 @@ test("a database with a damaged block, cut short or empty is named and left alon
   const bytes = readFileSync(path);
   space.write("nexus.duckdb", bytes.fill(7, bytes.lastIndexOf("a0"), bytes.lastIndexOf("a0") + 2));
   await expect(space.nexus().run()).rejects.toMatchObject(failed("database_corrupt", /nexus\.duckdb is damaged/));
+  // An empty file is a lost database only where its log is left.
+  space.write("nexus.duckdb.wal", "commits");
   for (const [size, message] of [
     [20_000, /nexus\.duckdb is damaged/],
     [0, /nexus\.duckdb is an empty file/],
