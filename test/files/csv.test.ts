@@ -104,6 +104,17 @@ test.each([
   ["value that looks like a header", "type,value\nid,7\nid,8\n", /line 2 seems to be the header/],
   ["second header in another order", "id,name\n1,a\nName,id\nb,2\n", /line 3: the row names the columns again/],
   ["gzip with a hole", Buffer.concat([gzipSync(CLEAN), Buffer.alloc(9), gzipSync("8,x\n")]), /line 4: the gzip data/],
+  [
+    "gzip with a changed value",
+    windows(gzipSync(CLEAN, { level: 0 }).toString("latin1").replace("007", "008")),
+    /f\.csv, line \d+: the gzip data/,
+  ],
+  [
+    "bad byte below a byte order mark",
+    Buffer.concat([Buffer.from(`\ufeff${CLEAN}`), windows("8,é\n")]),
+    /line 4: it is not valid utf-8/,
+  ],
+  ["half character in UTF-16", utf16(`${CLEAN}8,\ud83d\n`), /it is not valid utf-16le/],
   ["file gzipped twice", gzipSync(gzipSync(CLEAN)), /f\.csv has zero bytes/],
   ["unclosed quote", 'id,name\n1,"a\n2,b\n', /line 2: a quoted value is never closed/],
   ["quote closed by a later row", 'id,name\n1,"a\n2,b\n3,"c"\n', /line 2: .* runs into line 4/],

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, test, vi } from "vitest";
 import { FILE_MODIFIED_COLUMN } from "../../adapters/files.js";
+import { wouldMatch } from "../../adapters/local.js";
 import { sql, word } from "../../sql/fragment.js";
 import { connectIn, useFolder } from "./folder.js";
 
@@ -61,6 +62,17 @@ test("globs follow links, and refuse a broken one", async () => {
   expect(await folder.rows("links/2*/[!a]*", ["id"])).toEqual([["3"]]);
   symlinkSync("gone", join(folder.directory, "links/gone.csv"));
   await expect(folder.open("links/**", ["id"])).rejects.toMatchObject(refused(/gone\.csv/));
+});
+
+test.each([
+  ["export (1)*.csv", "export (1) b.csv", "export 1 b.csv"],
+  ["{a,b}?.csv", "{a,b}1.csv", "a1.csv"],
+  ["!a+|$*.csv", "!a+|$1.csv", "b.csv"],
+  ["day-?.csv", "day-𠮷.csv", "day-12.csv"],
+  ["[\\]*.csv", "\\a.csv", "]a.csv"],
+  ["[!a]*.csv", "b.csv", ".b.csv"],
+])("%s matches %s and not %s", (pattern, name, other) => {
+  expect([name, other].map((file) => wouldMatch(`/in/${pattern}`, `/in/${file}`))).toEqual([true, false]);
 });
 
 test("a thousand files", async () => {

@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { failure, messageOf } from "../../errors.js";
-import { brokenRow, type SourceFile } from "./file.js";
-import { countLineFeeds } from "./lines.js";
+import { brokenRow, chunksOf, countLineFeeds, type SourceFile } from "./file.js";
 
 const PREFIX = "nexus-files-";
 /** Containers may share a temporary folder, and a process id means something only on its own host. */
@@ -53,17 +52,13 @@ export class Copies {
     }
   }
 
-  /** Unpacking once checks that the file is whole, and lets every later scan run in parallel. */
-  unpack(file: SourceFile, signal: AbortSignal): Promise<SourceFile> {
-    return this.write(file, unpacked(file), signal);
-  }
-
   remove(): void {
     if (this.folder) rmSync(this.folder, { recursive: true, force: true });
   }
 }
 
-async function* unpacked(file: SourceFile): AsyncIterable<Buffer> {
+/** DuckDB's own gunzip ignores the checksum, so it would read damaged values, and refuses a file padded with zeros. */
+export async function* unpacked(file: SourceFile): AsyncIterable<Buffer> {
   const gunzip = createGunzip({ chunkSize: 2 ** 18 });
   // A fault of either stream ends the loop below.
   pipeline(createReadStream(file.path), gunzip).catch(() => undefined);
@@ -84,7 +79,7 @@ async function* unpacked(file: SourceFile): AsyncIterable<Buffer> {
     throw (error as NodeJS.ErrnoException).code?.startsWith("Z_") ? damaged(messageOf(error)) : error;
   }
   // Node takes a zero byte between two members for padding at the end, and stops there.
-  for await (const rest of createReadStream(file.path, { start: gunzip.bytesWritten }) as AsyncIterable<Buffer>) {
+  for await (const rest of chunksOf(file, { start: gunzip.bytesWritten })) {
     if (rest.some(Boolean)) throw damaged("more follows a run of zero bytes");
   }
 }

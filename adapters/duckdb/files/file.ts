@@ -1,3 +1,4 @@
+import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import type { ColumnKind } from "../../../sql/dialect.js";
 import { type NexusError, refusal } from "../../errors.js";
 import type { FileSource } from "../../files.js";
@@ -32,6 +33,27 @@ export interface Scan {
   readonly columns: readonly ScanColumn[];
   /** Whether leaving a column out is an ordinary way to say NULL, as in JSON. */
   readonly sparse?: boolean;
+}
+
+export const chunksOf = (
+  file: SourceFile,
+  options: { start?: number; highWaterMark?: number } = {},
+): AsyncIterable<Buffer> => createReadStream(file.path, options);
+
+export function countLineFeeds(bytes: Buffer): number {
+  let count = 0;
+  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) count += 1;
+  return count;
+}
+
+export function firstBytes(file: SourceFile): Buffer {
+  const descriptor = openSync(file.path, "r");
+  try {
+    const bytes = Buffer.alloc(1024);
+    return bytes.subarray(0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Column names match whatever their letter case and surrounding spaces. */

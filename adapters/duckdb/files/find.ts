@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { messageOf, NexusError, refusal } from "../../errors.js";
 import { quoteText } from "../quote.js";
@@ -17,16 +17,6 @@ export const pathList = (files: readonly SourceFile[]): string =>
 /** The arguments that make a DuckDB reader take just these files, and no columns from their folders' names. */
 export const fileArguments = (files: readonly SourceFile[]): string =>
   `${pathList(files)}, hive_partitioning = false, filename = '${PATH_COLUMN}'`;
-
-export function firstBytes(path: string): Buffer {
-  const descriptor = openSync(path, "r");
-  try {
-    const bytes = Buffer.alloc(1024);
-    return bytes.subarray(0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
-  }
-}
 
 export function findFiles(directory: string, pattern: string): SourceFile[] {
   try {

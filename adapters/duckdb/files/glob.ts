@@ -1,26 +1,26 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import picomatch from "picomatch";
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
-function matcher(segment: string): RegExp {
-  const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const source = segment.replace(/\[([!^]?)([^\]]+)\]|[^]/gu, (token: string, negated?: string, set?: string) => {
-    if (set) return `[${negated ? "^" : ""}${escaped(set)}]`;
-    return token === "*" ? ".*" : token === "?" ? "." : escaped(token);
-  });
-  try {
-    // As in a shell: hidden files are other programs' checksums, locks and unfinished uploads.
-    return new RegExp(`^${segment.startsWith(".") ? "" : "(?!\\.)"}${source}$`, "su");
-  } catch {
-    // A backward range, such as [9-0], matches nothing.
-    return /(?!)/;
-  }
+/** A set such as `[a-z]`, or else a character that only picomatch would give a meaning. */
+const SET_OR_SPECIAL = /(\[[^\]]+\])|[\\(){}|+$^"![\]]/g;
+const OPTIONS = { posix: true, literalBrackets: false, windows: false, fastpaths: false, flags: "su" };
+
+/** Only `*`, `?` and `[…]` are wildcards. They skip hidden files: checksums, locks and unfinished uploads. */
+function matcher(segment: string): (name: string) => boolean {
+  const escaped = segment.replace(
+    SET_OR_SPECIAL,
+    (mark, set?: string) => set?.replaceAll("\\", "\\x5c") ?? `\\x${mark.charCodeAt(0).toString(16)}`,
+  );
+  const matches = picomatch(escaped, OPTIONS);
+  return (name) => matches(name) && name.startsWith(".") === segment.startsWith(".");
 }
 
-const children = (folder: string, pattern: RegExp): string[] =>
+const children = (folder: string, matches: (name: string) => boolean): string[] =>
   readdirSync(folder)
-    .filter((name) => pattern.test(name))
+    .filter(matches)
     .map((name) => join(folder, name));
 
 /** The folder and all below it. `seen` ends cycles of links. */
@@ -32,7 +32,7 @@ function descend(folder: string, seen = new Set<string>()): string[] {
   return [folder, ...inner.flatMap((child) => descend(child, seen))];
 }
 
-/** The paths that an absolute pattern matches. DuckDB's own glob silently passes over some links and names. */
+/** The paths that an absolute pattern matches. Glob libraries skip a broken link, and list a file twice in a cycle. */
 export function expand(pattern: string): string[] {
   // The part that exists as written is no pattern, whatever characters its names hold.
   let root = pattern;
@@ -54,7 +54,7 @@ export function wouldMatch(pattern: string, path: string): boolean {
   const fits = ([segment, ...rest]: string[], names: string[]): boolean => {
     const [name, ...below] = names;
     if (segment === undefined || name === undefined) return segment === name;
-    if (segment !== "**") return (segment === name || matcher(segment).test(name)) && fits(rest, below);
+    if (segment !== "**") return (segment === name || matcher(segment)(name)) && fits(rest, below);
     return fits(rest.length > 0 ? rest : ["*"], names) || (!name.startsWith(".") && fits([segment, ...rest], below));
   };
   return fits(pattern.split(sep), path.split(sep));

@@ -1,9 +1,9 @@
 import { NexusError, refusal } from "../../errors.js";
 import type { FileSource } from "../../files.js";
 import { checkNames, columnKey, type SourceFile } from "./file.js";
-import { type Line, Lines } from "./lines.js";
+import { type Line, linesOf } from "./lines.js";
+import type { Reading } from "./reading.js";
 import { RecordParser } from "./records.js";
-import type { Reading } from "./text.js";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 const SEARCHED_LINES = 50;
@@ -87,9 +87,8 @@ export async function readHeader(
   file: SourceFile,
 ): Promise<{ header: Header; direct: boolean } | undefined> {
   const { source } = reading;
-  const lines = new Lines(file, source.encoding);
   let head: Line[] = [];
-  for await (const batch of lines) {
+  for await (const batch of linesOf(reading, file)) {
     head = head.concat(batch);
     if (head.length > (source.header_row ?? 0) + SEARCHED_LINES) break;
   }
@@ -103,7 +102,8 @@ export async function readHeader(
   checkNames(file, header.names, source);
   // DuckDB skips records rather than lines, and a lone CR would upset the count of lines that checks it.
   const top = head.slice(0, header.lastLine);
-  const plainTop =
-    top.every(({ text }) => text.endsWith("\n")) && !top.slice(0, -1).some(({ text }) => text.includes('"'));
-  return { header, direct: lines.utf8 && plainTop };
+  const direct =
+    top.every(({ text, utf8 }) => utf8 && text.endsWith("\n")) &&
+    !top.slice(0, -1).some(({ text }) => text.includes('"'));
+  return { header, direct };
 }

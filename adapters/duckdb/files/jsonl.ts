@@ -3,8 +3,8 @@ import { messageOf, refusal } from "../../errors.js";
 import { quoteText } from "../quote.js";
 import { brokenRow, checkNames, columnKey, MAX_ROW_BYTES, PATH_COLUMN, type Scan, type SourceFile } from "./file.js";
 import { fileArguments } from "./find.js";
-import { Lines } from "./lines.js";
-import { probe, type Reading, rejected, tidyCopy } from "./text.js";
+import { linesOf, statedEncoding } from "./lines.js";
+import { accepted, probe, type Reading } from "./reading.js";
 
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 /** How DuckDB prints the numbers that it may have spelled anew, such as 12e3, 1.50 and -0. */
@@ -15,9 +15,9 @@ const NUMBERS_QUOTED = String.raw`regexp_replace('[' || json || ',0]', '((?:${ST
 const readObjects = (files: readonly SourceFile[]): string =>
   `read_ndjson_objects(${fileArguments(files)}, compression = 'uncompressed', maximum_object_size = ${MAX_ROW_BYTES})`;
 
-async function* tidyRows(file: SourceFile, lines: Lines): AsyncIterable<string> {
+async function* tidyRows(reading: Reading, file: SourceFile): AsyncIterable<string> {
   const remedy = "Mend or remove the line. JSON Lines has one whole object on each line, with no array around them.";
-  for await (const batch of lines) {
+  for await (const batch of linesOf(reading, file)) {
     const rows = batch.map(({ number, text }) => ({ number, text: text.trim() })).filter(({ text }) => text !== "");
     for (const { number, text } of rows) {
       if (!text.startsWith("{")) throw brokenRow(file, number, "it is not a JSON object", remedy);
@@ -81,11 +81,11 @@ function scanOf(files: readonly SourceFile[], keys: readonly string[]): Scan {
 
 export async function scanJsonLines(reading: Reading, files: readonly SourceFile[]): Promise<Scan[]> {
   const noted = new Map<SourceFile, string[]>();
-  const direct = new Set(files.filter((file) => new Lines(file, reading.source.encoding).utf8));
-  const untidy = await rejected([...direct], (some) => noteKeys(reading, some, noted));
   const copies: SourceFile[] = [];
-  for (const file of [...untidy, ...files.filter((file) => !direct.has(file))]) {
-    copies.push(await tidyCopy(reading, file, (lines) => tidyRows(file, lines)));
+  const inUtf8 = files.filter((file) => (statedEncoding(reading, file) ?? "utf-8") === "utf-8");
+  const clean = await accepted(inUtf8, (some) => noteKeys(reading, some, noted));
+  for (const file of files.filter((one) => !clean.has(one))) {
+    copies.push(await reading.copies.write(file, tidyRows(reading, file), reading.signal));
   }
   if (copies.length > 0 && !(await noteKeys(reading, copies, noted))) {
     const message = `DuckDB cannot read ${reading.source.pattern} as JSON Lines.`;

@@ -1,13 +1,11 @@
-import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
 import { TextDecoder } from "node:util";
-import { decodeWith, evidentEncoding } from "../../decode.js";
-import { brokenRow, MAX_ROW_BYTES, rowTooWide, type SourceFile } from "./file.js";
-import { firstBytes } from "./find.js";
+import { assumedEncoding, evidentEncoding } from "../../decode.js";
+import { brokenRow, chunksOf, firstBytes, MAX_ROW_BYTES, rowTooWide, type SourceFile } from "./file.js";
+import type { Reading } from "./reading.js";
 
 const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g;
 /** The `copy` command of Windows leaves this at the end of the files that it joins. */
-const DOS_END = "\x1a";
+const CTRL_Z = "\x1a";
 const NAME_THE_ENCODING =
   "Save the file as UTF-8, or name its encoding beside `file:`, as in `encoding: windows-1252`.";
 
@@ -15,104 +13,59 @@ export interface Line {
   readonly number: number;
   /** With its line end, which is part of the value inside quotes. */
   readonly text: string;
+  /** Whether DuckDB would see the same text up to here. */
+  readonly utf8: boolean;
 }
 
-export function countLineFeeds(bytes: Buffer): number {
-  let count = 0;
-  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) count += 1;
-  return count;
-}
-
-/** Counts lines by their line feeds, without decoding. Empty lines at the end of a file are left out. */
-export async function countLines(files: readonly SourceFile[]): Promise<number> {
-  let lines = files.length;
-  for (const file of files) {
-    let trailing = 0;
-    for await (const chunk of createReadStream(file.path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
-      const end = chunk.findLastIndex((byte) => byte !== 10 && byte !== 13) + 1;
-      if (end > 0) lines += trailing + countLineFeeds(chunk.subarray(0, end));
-      trailing = (end > 0 ? 0 : trailing) + countLineFeeds(chunk.subarray(end));
-    }
-  }
-  return lines;
-}
+export const statedEncoding = ({ source }: Reading, file: SourceFile): string | undefined =>
+  evidentEncoding(firstBytes(file)) ?? source.encoding;
 
 /** A text file's lines, in batches, whatever its encoding and line ends. */
-export class Lines {
-  /** Unknown until a byte beyond ASCII shows it. */
-  private encoding: string | undefined;
-  private readonly stated: boolean;
-  private decoder: TextDecoder | undefined;
-  private count = 0;
+export async function* linesOf(reading: Reading, file: SourceFile): AsyncIterable<Line[]> {
+  const stated = statedEncoding(reading, file);
+  let decoder = stated ? new TextDecoder(stated, { fatal: true }) : undefined;
+  // All but UTF-16 is cut into lines before it is decoded, so that a bad byte is found with its line.
+  const wide = stated?.startsWith("utf-16") ? decoder : undefined;
+  let number = 1;
+  const badBytes = (cause: string) => brokenRow(file, number, cause, NAME_THE_ENCODING);
 
-  constructor(
-    private readonly file: SourceFile,
-    configured: string | undefined,
-  ) {
-    this.encoding = evidentEncoding(firstBytes(file.path)) ?? configured;
-    this.stated = this.encoding !== undefined;
+  function decodeLine(bytes: Buffer): string {
+    const encoding = stated ?? assumedEncoding(bytes);
+    decoder ??= new TextDecoder(encoding, { fatal: true });
+    if (decoder.encoding !== encoding) throw badBytes("the file mixes UTF-8 with another encoding");
+    // Without `stream`, some Node releases read Windows-1252 as Latin-1, which lacks € and curly quotes.
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
   }
 
-  /** Whether DuckDB would see the same text, as far as the file has been read. */
-  get utf8(): boolean {
-    return (this.encoding ?? "utf-8") === "utf-8";
+  function toLine(raw: string): Line {
+    if (raw.length > MAX_ROW_BYTES) throw rowTooWide(file, number);
+    // Files that were joined end to end each bring a byte order mark. `decodeLine` drops it too.
+    const text = wide
+      ? raw.replace(/^\ufeff/, "")
+      : /[\x80-\xff]/.test(raw)
+        ? decodeLine(Buffer.from(raw, "latin1"))
+        : raw;
+    return { number: number++, text, utf8: !decoder || decoder.encoding === "utf-8" };
   }
 
-  get guessed(): boolean {
-    return !this.stated && !this.utf8;
-  }
-
-  async *[Symbol.asyncIterator](): AsyncIterator<Line[]> {
-    // Other encodings are cut into lines as bytes, so that a bad byte is found with its line.
-    const wide = this.encoding?.startsWith("utf-16") ? new TextDecoder(this.encoding, { fatal: true }) : undefined;
+  try {
     let rest = "";
-    for await (const chunk of createReadStream(this.file.path) as AsyncIterable<Buffer>) {
-      const text = wide ? this.decodeWide(wide, chunk) : chunk.toString("latin1");
+    for await (const chunk of chunksOf(file)) {
+      const text = wide ? wide.decode(chunk, { stream: true }) : chunk.toString("latin1");
       const lines = /[\r\n]/.test(text) ? ((rest + text).match(LINE) ?? []) : [rest + text];
       // The last may be unfinished, or lack the second half of a CRLF.
       rest = lines.pop() ?? "";
-      yield lines.map((line) => this.line(line, wide !== undefined));
-      if (rest.length > MAX_ROW_BYTES) throw rowTooWide(this.file, this.count + 1);
+      yield lines.map(toLine);
+      if (rest.length > MAX_ROW_BYTES) throw rowTooWide(file, number);
     }
-    const end = rest + (wide ? this.decodeWide(wide) : "");
-    const last = (end.endsWith(DOS_END) ? end.slice(0, -1) : end).match(LINE) ?? [];
-    yield last.map((line) => this.line(line, wide !== undefined));
+    rest += wide?.decode() ?? "";
+    yield ((rest.endsWith(CTRL_Z) ? rest.slice(0, -1) : rest).match(LINE) ?? []).map(toLine);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw badBytes(`${wide ? "here or soon after, " : ""}it is not valid ${stated}`);
   }
-
-  private line(raw: string, decoded: boolean): Line {
-    const number = ++this.count;
-    if (raw.length > MAX_ROW_BYTES) throw rowTooWide(this.file, number);
-    // Files that were joined end to end each bring a byte order mark. `decode` drops it too.
-    if (decoded) return { number, text: raw.replace(/^\ufeff/, "") };
-    return { number, text: /[\x80-\xff]/.test(raw) ? this.decode(Buffer.from(raw, "latin1")) : raw };
-  }
-
-  private decodeWide(decoder: TextDecoder, chunk?: Buffer): string {
-    try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
-    } catch {
-      throw brokenRow(
-        this.file,
-        this.count + 1,
-        `here or soon after, it is not valid ${this.encoding}`,
-        NAME_THE_ENCODING,
-      );
-    }
-  }
-
-  private decode(bytes: Buffer): string {
-    const evident = isUtf8(bytes) ? "utf-8" : "windows-1252";
-    this.encoding ??= evident;
-    if (!this.stated && evident !== this.encoding) throw this.badBytes("the file mixes UTF-8 with another encoding");
-    try {
-      this.decoder ??= new TextDecoder(this.encoding, { fatal: true });
-      return decodeWith(this.decoder, bytes);
-    } catch {
-      throw this.badBytes(`it is not valid ${this.encoding}`);
-    }
-  }
-
-  private badBytes(cause: string): Error {
-    return brokenRow(this.file, this.count, cause, NAME_THE_ENCODING);
-  }
+  if (stated || decoder?.encoding !== "windows-1252") return;
+  reading.warnings.add(
+    `${reading.source.pattern}: text that is not UTF-8 was read as Windows-1252. Set \`encoding\` to confirm or change that.`,
+  );
 }

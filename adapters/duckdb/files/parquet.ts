@@ -3,7 +3,7 @@ import { describeRelation } from "../columns.js";
 import { quoteName } from "../quote.js";
 import { checkNames, PATH_COLUMN, type Scan, type SourceFile } from "./file.js";
 import { fileArguments, pathList } from "./find.js";
-import type { Reading } from "./text.js";
+import type { Reading } from "./reading.js";
 
 /** Files share a scan only where their schemas agree: DuckDB would cast the others to the types of the first. */
 export async function scanParquet({ driver, source }: Reading, files: readonly SourceFile[]): Promise<Scan[]> {

@@ -1,14 +1,13 @@
-import { createReadStream } from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { groupBy } from "../../../sql/group.js";
 import type { OpenFiles } from "../../connection.js";
 import { messageOf, type NexusError, refusal } from "../../errors.js";
 import { FILE_MODIFIED_COLUMN, type FileSource } from "../../files.js";
 import { describeRelation } from "../columns.js";
-import { Copies, removeAbandonedCopies } from "./copies.js";
+import { Copies, removeAbandonedCopies, unpacked } from "./copies.js";
 import { scanCsv } from "./csv.js";
-import { type Scan, type SourceFile } from "./file.js";
-import { findFiles, firstBytes, isNameable, literal } from "./find.js";
+import { chunksOf, firstBytes, type Scan, type SourceFile } from "./file.js";
+import { findFiles, isNameable, literal } from "./find.js";
 import { scanJsonLines } from "./jsonl.js";
 import { scanParquet } from "./parquet.js";
 import { unionOf } from "./union.js";
@@ -100,12 +99,12 @@ export class FileReader {
 
   private async readable(file: SourceFile, signal: AbortSignal): Promise<SourceFile> {
     this.opened.add(file);
-    const magic = firstBytes(file.path).toString("hex", 0, 8);
+    const magic = firstBytes(file).toString("hex", 0, 8);
     if (UNREADABLE.test(magic)) {
       const message = `${file.name} is a spreadsheet or an archive, which nexus does not read.`;
       throw refusal("unknown_format", message, "Save it as CSV, TSV, JSON Lines or Parquet, plain or gzipped.");
     }
-    if (GZIP.test(magic)) return this.copies.unpack(file, signal);
-    return isNameable(file.path) ? file : this.copies.write(file, createReadStream(file.path), signal);
+    if (GZIP.test(magic)) return this.copies.write(file, unpacked(file), signal);
+    return isNameable(file.path) ? file : this.copies.write(file, chunksOf(file), signal);
   }
 }

@@ -12,7 +12,10 @@ export interface CsvRecord {
   readonly fields: string[];
 }
 
-/** Cuts lines into fields as RFC 4180 does, but allows spaces around quotes. */
+/**
+ * Cuts lines into fields as RFC 4180 does, but allows spaces around quotes and mixed line ends. DuckDB's reader
+ * allows neither, and its rejects table counts records where a message needs the line.
+ */
 export class RecordParser {
   private record: CsvRecord = { line: 0, fields: [] };
   /** The quoted value so far, while it runs over several lines. */

@@ -1,8 +1,8 @@
 import { brokenRow, columnKey, MAX_ROW_BYTES, rowTooWide, type SourceFile } from "./file.js";
 import { type Header, namedWidth } from "./header.js";
-import type { Lines } from "./lines.js";
+import { linesOf } from "./lines.js";
+import type { Reading } from "./reading.js";
 import { type CsvRecord, RecordParser } from "./records.js";
-import type { Reading } from "./text.js";
 
 /** Rows may end in empty fields only if all do: in a single row they can be the trace of an unquoted delimiter. */
 function checkShape(file: SourceFile, header: Header, record: CsvRecord, first: CsvRecord): void {
@@ -45,17 +45,12 @@ function holdsRows(field: string, { names, delimiter }: Header): boolean {
 }
 
 /** The rows below the header, as comma-separated UTF-8. */
-export async function* tidyRows(
-  reading: Reading,
-  file: SourceFile,
-  header: Header,
-  lines: Lines,
-): AsyncIterable<string> {
+export async function* tidyRows(reading: Reading, file: SourceFile, header: Header): AsyncIterable<string> {
   const parser = new RecordParser(file, header.delimiter, reading.source.quoted ?? true);
   const keys = new Set(header.names.map(columnKey));
   let first: CsvRecord | undefined;
   let swallowed: string | undefined;
-  for await (const batch of lines) {
+  for await (const batch of linesOf(reading, file)) {
     let rows = "";
     for (const line of batch) {
       const record = line.number > header.lastLine ? parser.push(line) : undefined;
