@@ -1,5 +1,5 @@
 import type { BigQuery } from "@google-cloud/bigquery";
-import { retry, unlessAborted, withDeadline } from "../retry.js";
+import { retry, withDeadline } from "../retry.js";
 import { faultOf, isPassing } from "./faults.js";
 import type { BigQuerySettings } from "./settings.js";
 import { trackRequest } from "./socket.js";
@@ -56,7 +56,7 @@ export class Api {
       );
     });
     try {
-      return await withDeadline(unlessAborted(reply, signal), this.patience.replyMillis);
+      return await withDeadline(reply, this.patience.replyMillis, signal);
     } catch (error) {
       tracker.abandon();
       signal?.throwIfAborted();

@@ -1,6 +1,7 @@
+import { TimeoutError } from "p-timeout";
 import type { Connection as Driver, RowStatement } from "snowflake-sdk";
 import type { Row } from "../connection.js";
-import { DeadlinePassed, retry, unlessAborted, withDeadline } from "../retry.js";
+import { retry, withDeadline } from "../retry.js";
 import type { Account } from "./account.js";
 import { connectionLost, explainSignIn, isPassing, isVerdict, timedOut } from "./faults.js";
 import { quoteText } from "./quote.js";
@@ -65,9 +66,9 @@ export class Session {
   ) {}
 
   static async open(sdk: Sdk, account: Account, signal: AbortSignal, onStatement: () => void): Promise<Session> {
-    const attempt = () => withDeadline(signIn(sdk, account), atMost(PROMPT_REPLY_SECONDS, account));
+    const attempt = () => withDeadline(signIn(sdk, account), atMost(PROMPT_REPLY_SECONDS, account), signal);
     const signedIn = retry(attempt, { attempts: 4, firstDelayMillis: 250, isPassing, signal });
-    const driver = await unlessAborted(signedIn, signal).catch((error: unknown) => {
+    const driver = await signedIn.catch((error: unknown) => {
       throw signal.aborted ? signal.reason : explainSignIn(error, account);
     });
     const session = new Session(driver, account, onStatement);
@@ -102,14 +103,14 @@ export class Session {
       ? this.account.timeoutSeconds * 1000 + atMost(CONFIRMATION_SECONDS, this.account) / 2
       : atMost(PROMPT_REPLY_SECONDS, this.account);
     try {
-      return await withDeadline(unlessAborted(reply, signal), patience);
+      return await withDeadline(reply, patience, signal);
     } catch (error) {
       if (isVerdict(error)) throw error;
       statement?.cancel();
       const answer = withDeadline(reply, atMost(CONFIRMATION_SECONDS, this.account));
       if (!(await answer.then(() => true, isVerdict))) await this.end();
       if (signal?.aborted) throw signal.reason;
-      throw error instanceof DeadlinePassed ? timedOut(this.account, error.message) : connectionLost(error);
+      throw error instanceof TimeoutError ? timedOut(this.account, error.message) : connectionLost(error);
     }
   }
 
@@ -128,11 +129,9 @@ export class Session {
     };
     try {
       for (let left = statement.getNumRows(); left > 0; left -= BATCH_ROWS) {
-        const batch = unlessAborted(nextBatch(Math.min(left, BATCH_ROWS)), signal);
-        yield toRows(
-          statement.getColumns() ?? [],
-          await withDeadline(batch, atMost(PROMPT_REPLY_SECONDS, this.account)),
-        );
+        const batch = nextBatch(Math.min(left, BATCH_ROWS));
+        const values = await withDeadline(batch, atMost(PROMPT_REPLY_SECONDS, this.account), signal);
+        yield toRows(statement.getColumns() ?? [], values);
       }
     } catch (error) {
       throw signal?.aborted ? signal.reason : connectionLost(error);
