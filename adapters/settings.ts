@@ -1,3 +1,4 @@
+import parseMillis from "parse-duration";
 import { z } from "zod";
 
 // The config reader hands over every scalar as written, so that `007` stays 007 and `${PORT}` can be a number.
@@ -16,18 +17,13 @@ export const countSetting = z
 
 export const flagSetting = z.union([z.boolean(), z.stringbool()], { error: "must be true or false" });
 
-const MICROS: Readonly<Record<string, number>> = { s: 1e6, m: 60e6, h: 3600e6, d: 86_400e6, w: 604_800e6 };
-const DURATION_PART =
-  /(\d+(?:\.\d+)?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) */g;
+/** parse-duration would skip what it does not know, guess a missing unit, and read 1M as a minute. */
+const DURATION = /^(0|(\d+(\.\d+)? *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) *)+)$/;
 export const DURATION_HINT = "must be a duration with a unit, such as 90s, 15m, 1h or 2d";
 
 /** Microseconds. A bare number has no unit, so only 0 is taken. */
 export function parseDuration(written: string): bigint | undefined {
-  const trimmed = written.trim();
-  if (trimmed === "0") return 0n;
-  if (trimmed === "" || trimmed.replace(DURATION_PART, "") !== "") return undefined;
-  const parts = [...trimmed.matchAll(DURATION_PART)];
-  const micros = parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (MICROS[unit.charAt(0)] ?? 0), 0);
+  const micros = DURATION.test(written.trim()) ? Number(parseMillis(written)) * 1000 : Number.NaN;
   return Number.isFinite(micros) ? BigInt(Math.round(micros)) : undefined;
 }
 

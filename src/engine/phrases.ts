@@ -1,3 +1,4 @@
+import prettyMillis from "pretty-ms";
 import type { StampRange } from "../../sql/ingest/window.js";
 
 const numbers = new Intl.NumberFormat("en-US");
@@ -20,16 +21,8 @@ export function some(names: readonly string[], shown = 10): string {
 
 /** `45s`, `3h 20m`, `12d 4h` */
 export function formatSpan(seconds: number): string {
-  const whole = Math.max(0, Math.floor(seconds));
-  const parts = [
-    [Math.floor(whole / 86_400), "d"],
-    [Math.floor(whole / 3600) % 24, "h"],
-    [Math.floor(whole / 60) % 60, "m"],
-    [whole % 60, "s"],
-  ] as const;
-  const first = parts.findIndex(([amount]) => amount > 0);
-  const shown = parts.slice(first, first + 2).filter(([amount]) => amount > 0);
-  return shown.map(([amount, unit]) => `${amount}${unit}`).join(" ") || "0s";
+  const step = seconds >= 86_400 ? 3600 : seconds >= 3600 ? 60 : 1;
+  return seconds >= 1 ? prettyMillis(Math.floor(seconds / step) * step * 1000, { hideYear: true }) : "0s";
 }
 
 export const FULL_REFRESH = "nexus full-refresh --epoch";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { Socket } from "node:net";
+import textTable from "text-table";
 
 /** Node's own stream for a file takes a short write for a whole one, so a full disk would cut the output unnoticed. */
 function writeWhole(chunk: Buffer, _encoding: string, done: (error?: Error) => void): void {
@@ -31,7 +32,7 @@ export function guardStreams(): () => Promise<Error | undefined> {
   };
 }
 
-/** Values from the data may hold escape sequences, which a terminal would obey. */
+/** Values from the data may hold escape sequences, which a terminal would obey. In JSON, `\u009b` means the same. */
 export const printable = (text: string): string =>
   text.replace(
     /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu,
@@ -45,33 +46,22 @@ export function printLines(stream: NodeJS.WriteStream, lines: readonly string[])
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  printLines(process.stdout, [JSON.stringify(value, null, 2)]);
 }
 
 /** Waits while the reader is slower than we are. */
 export async function printJsonLines(values: readonly unknown[]): Promise<void> {
   const { stdout } = process;
-  if (stdout.destroyed || stdout.write(values.map((value) => `${JSON.stringify(value)}\n`).join(""))) return;
+  if (stdout.destroyed || stdout.write(printable(values.map((value) => `${JSON.stringify(value)}\n`).join("")))) return;
   await once(stdout, "drain").catch(() => undefined);
 }
 
 /** Aligned columns under a header. Numbers stand to the right. */
 export function table(header: readonly string[], rows: readonly (readonly (string | number | null)[])[]): string[] {
-  const numeric = header.map((_, column) => rows.some((row) => typeof row[column] === "number"));
+  const align = header.map((_, column) => (rows.some((row) => typeof row[column] === "number") ? "r" : "l"));
   const cell = (value: string | number | null) =>
     typeof value === "number" ? value.toLocaleString("en-US") : oneLine(value ?? "-");
-  const cells = [header, ...rows.map((row) => row.map(cell))];
-  const widths = header.map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-  );
-  return cells.map((row) =>
-    row
-      .map((value, column) =>
-        numeric[column] ? value.padStart(widths[column] ?? 0) : value.padEnd(widths[column] ?? 0),
-      )
-      .join("  ")
-      .trimEnd(),
-  );
+  return textTable([[...header], ...rows.map((row) => row.map(cell))], { align }).split("\n");
 }
 
 /** `2024-01-01 10:00:00`, with the fraction only where there is one. */
