@@ -31,6 +31,9 @@ export interface NamePart {
 /** Settles dates such as 03/04/2026. */
 export type DateOrder = "dmy" | "mdy";
 
+/** In the replacement, `\1` stands for the first group. */
+export type Rewrite = readonly [pattern: string, replacement: string];
+
 /** One of nexus's own types, or the type of a user's column as the warehouse reported it. */
 export type ColumnType = ValueType | { readonly native: string };
 
@@ -85,8 +88,13 @@ export interface Dialect {
   /** The warehouse's clock, as a timestamp. It stands still within a statement. */
   readonly now: string;
   epochMicros(value: string): string;
-  /** Reads times, dates, ISO 8601 text and epoch numbers. NULL where it cannot: never an error. */
-  toTimestamp(value: string, kind: ColumnKind, dateOrder?: DateOrder): string;
+  fromMicros(value: string): string;
+  /** A user's time or date as one of nexus's own. */
+  toTimestamp(value: string, kind: TimeKind): string;
+  /** Reads ISO 8601 text that has seconds or no clock, or gives NULL. `utc` promises that it has no other offset. */
+  tryTimestamp(value: string, zone: "utc" | "any"): string;
+  /** Whether `tryTimestamp` also knows zones such as Europe/Paris, and is strict enough to be shown any text. */
+  readonly readsZoneNames: boolean;
   /** Text that compares by code point, whatever the column's collation. Whole numbers have no fraction. */
   toText(value: string, kind: ColumnKind): string;
 
@@ -98,6 +106,10 @@ export interface Dialect {
   matches(value: string, pattern: string): string;
   /** Removes every match. */
   remove(value: string, pattern: string): string;
+  /** Replaces every match of each pattern in turn. */
+  rewrite(value: string, ...rewrites: readonly Rewrite[]): string;
+  /** An expression that uses `value` several times, which is computed once where the warehouse can. */
+  once(value: string, expression: (value: string) => string): string;
   readonly json: JsonDialect;
 
   /** JSON text of an object whose members are text or NULL. */

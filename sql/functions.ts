@@ -1,3 +1,4 @@
+import { readTime } from "./clean/times.js";
 import {
   type Column,
   type ColumnKind,
@@ -36,9 +37,9 @@ export const addColumn = (table: string, column: string, type: ColumnType): Sql 
 export const timeOf = (column: Column, dateOrder?: DateOrder): Sql =>
   column.kind === "timestamp"
     ? columnName(column)
-    : { render: (d) => d.toTimestamp(columnName(column).render(d), column.kind, dateOrder) };
+    : { render: (d) => readTime(d, columnName(column).render(d), column.kind, dateOrder) };
 
-export const timeFromText = (value: Sql): Sql => ({ render: (d) => d.toTimestamp(value.render(d), "text") });
+export const timeFromText = (value: Sql): Sql => ({ render: (d) => readTime(d, value.render(d), "text") });
 
 export const recursionDepth = (wanted: number): Sql => ({ render: (d) => String(Math.min(wanted, d.maxRecursion)) });
 

@@ -1,3 +1,4 @@
+import { TO_PLAIN_ISO } from "../../sql/clean/times.js";
 import {
   CHECKSUM_BITS,
   type ColumnKind,
@@ -7,10 +8,9 @@ import {
   type NamePart,
   WHITESPACE,
 } from "../../sql/dialect.js";
-import { wallClock } from "../../sql/stamp.js";
+import { LATEST, wallClock } from "../../sql/stamp.js";
 import { json } from "./json.js";
 import { quoteName, quoteText } from "./quote.js";
-import { parseTime } from "./time.js";
 
 const types = { text: "STRING", integer: "INT64", boolean: "BOOL", timestamp: "TIMESTAMP" } as const;
 
@@ -18,6 +18,9 @@ const MOST_CLUSTER_COLUMNS = 4;
 /** A partition for each value, as far as one job may change them all. Higher values share one more. */
 const RANGES = "GENERATE_ARRAY(0, 3900, 1)";
 const SCRATCH_EXPIRY = "TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 48 HOUR)";
+
+const rewrite: Dialect["rewrite"] = (value, ...rewrites) =>
+  rewrites.reduce((text, [from, to]) => `REGEXP_REPLACE(${text}, ${quoteText(from)}, ${quoteText(to)})`, value);
 
 function toText(value: string, kind: ColumnKind): string {
   const plain = `CAST(${value} AS STRING)`;
@@ -29,7 +32,7 @@ function toText(value: string, kind: ColumnKind): string {
     case "json":
       return unlessNull(`TO_JSON_STRING(${value})`);
     case "decimal":
-      return `REGEXP_REPLACE(${plain}, ${quoteText(String.raw`\.0*$|(\.[0-9]*[1-9])0+$`)}, ${quoteText("\\1")})`;
+      return rewrite(plain, [String.raw`\.0*$|(\.[0-9]*[1-9])0+$`, "\\1"]);
     case "float":
       // A cast gives 1e+15. Adding 0 drops the sign of -0.
       return `IF(${value} = FLOOR(${value}) AND ABS(${value}) < 1e38, FORMAT('%.0f', ${value} + 0), ${plain})`;
@@ -70,17 +73,18 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
 
     now: "CURRENT_TIMESTAMP()",
     epochMicros: (value) => `UNIX_MICROS(${value})`,
-    toTimestamp(value, kind, dateOrder) {
-      if (kind === "instant") return value;
-      if (kind === "datetime" || kind === "date") return `TIMESTAMP(${value}, 'UTC')`;
-      return parseTime(`TRIM(${toText(value, kind)})`, dateOrder);
-    },
+    fromMicros: (value) => `TIMESTAMP_MICROS(LEAST(${value}, ${LATEST}))`,
+    toTimestamp: (value, kind) => (kind === "instant" ? value : `TIMESTAMP(${value}, 'UTC')`),
+    tryTimestamp: (value) => `SAFE_CAST(TRIM(${rewrite(value, ...TO_PLAIN_ISO)}) AS TIMESTAMP)`,
+    readsZoneNames: true,
     toText,
 
     trim: (value) => `TRIM(${value}, ${quoteText(WHITESPACE)})`,
     compose: (value) => `NORMALIZE(${value}, NFC)`,
     matches: (value, pattern) => `REGEXP_CONTAINS(${value}, ${quoteText(`^(?:${pattern})$`)})`,
-    remove: (value, pattern) => `REGEXP_REPLACE(${value}, ${quoteText(pattern)}, '')`,
+    remove: (value, pattern) => rewrite(value, [pattern, ""]),
+    rewrite,
+    once: (value, expression) => expression(value),
     json,
 
     jsonObject: (members) =>

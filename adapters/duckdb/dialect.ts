@@ -3,14 +3,12 @@ import {
   type ColumnKind,
   columnDefinitions,
   type Dialect,
-  isTime,
   KEY_BITS,
   WHITESPACE,
 } from "../../sql/dialect.js";
 import { wallClock } from "../../sql/stamp.js";
 import { json } from "./json.js";
 import { quoteName, quoteText } from "./quote.js";
-import { parseTime } from "./time.js";
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP" } as const;
 
@@ -49,12 +47,16 @@ export const duckdbDialect: Dialect = {
 
   now: "CAST(now() AS TIMESTAMP)",
   epochMicros: (value) => `epoch_us(${value})`,
-  toTimestamp(value, kind, dateOrder) {
-    if (!isTime(kind)) return parseTime(toText(value, kind), dateOrder);
+  fromMicros: (value) => `make_timestamp(${value})`,
+  toTimestamp(value, kind) {
     // A cast rounds nanoseconds, which could put a watermark past its own row.
     const cut = `WHEN typeof(${value}) = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns(${value}) // 1000) `;
     return `CASE WHEN NOT isfinite(${value}) THEN NULL ${kind === "datetime" ? cut : ""}ELSE TRY_CAST(${value} AS TIMESTAMP) END`;
   },
+  // A cast to TIMESTAMP is quicker, but drops the offset.
+  tryTimestamp: (value, zone) =>
+    zone === "utc" ? `TRY_CAST(${value} AS TIMESTAMP)` : `make_timestamp(epoch_us(TRY_CAST(${value} AS TIMESTAMPTZ)))`,
+  readsZoneNames: false,
   toText,
 
   // ASCII with printable ends is by far the commonest case, and testing for it is five times quicker than trimming.
@@ -64,6 +66,9 @@ export const duckdbDialect: Dialect = {
   compose: (value) => `nfc_normalize(${value})`,
   matches: (value, pattern) => `regexp_full_match(${value}, ${quoteText(pattern)})`,
   remove: (value, pattern) => `regexp_replace(${value}, ${quoteText(pattern)}, '', 'g')`,
+  rewrite: (value, ...rewrites) =>
+    rewrites.reduce((text, [from, to]) => `regexp_replace(${text}, ${quoteText(from)}, ${quoteText(to)}, 'g')`, value),
+  once: (value, expression) => `list_transform([${value}], lambda _nexus_once: ${expression("_nexus_once")})[1]`,
   json,
 
   jsonObject: (members) =>

@@ -1,3 +1,4 @@
+import { TO_PLAIN_ISO } from "../../sql/clean/times.js";
 import {
   CHECKSUM_BITS,
   type ColumnKind,
@@ -11,7 +12,6 @@ import { compose } from "./compose.js";
 import { json } from "./json.js";
 import { quoteName, quoteText, storedName } from "./quote.js";
 import { matches, rewrite } from "./regex.js";
-import { cutToMicros, inUtc, parseTime } from "./time.js";
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP_NTZ" } as const;
 
@@ -20,6 +20,11 @@ const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestam
 const NO_COLLATION = "DEFAULT_DDL_COLLATION = ''";
 
 const asText = (value: string): string => `CAST(${value} AS VARCHAR)`;
+
+/** A plain cast would drop the offset without converting. */
+const inUtc = (instant: string): string => `CAST(CONVERT_TIMEZONE('UTC', ${instant}) AS TIMESTAMP_NTZ)`;
+
+const cutToMicros = (time: string): string => `DATE_TRUNC('MICROSECOND', ${time})`;
 
 const withoutTrailingZeros = (text: string): string => rewrite(text, ["([.][0-9]*[1-9])0+$", "\\1"], ["[.]0*$", ""]);
 
@@ -73,18 +78,21 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
 
     now: cutToMicros("SYSDATE()"),
     epochMicros: (value) => `DATE_PART(EPOCH_MICROSECOND, ${value})`,
-    toTimestamp(value, kind, dateOrder) {
+    fromMicros: (value) => `TO_TIMESTAMP_NTZ(${value}, 6)`,
+    toTimestamp(value, kind) {
       if (kind === "date") return `CAST(${value} AS TIMESTAMP_NTZ)`;
-      if (kind === "datetime") return cutToMicros(value);
-      if (kind === "instant") return cutToMicros(inUtc(value));
-      return parseTime(toText(value, kind), dateOrder);
+      return cutToMicros(kind === "instant" ? inUtc(value) : value);
     },
+    tryTimestamp: (value) => inUtc(`TRY_CAST(TRIM(${rewrite(value, ...TO_PLAIN_ISO)}) AS TIMESTAMP_TZ)`),
+    readsZoneNames: false,
     toText,
 
     trim: (value) => `TRIM(${asText(value)}, ${quoteText(WHITESPACE)})`,
     compose,
     matches,
     remove: (value, pattern) => rewrite(value, [pattern, ""]),
+    rewrite,
+    once: (value, expression) => expression(value),
     json,
 
     jsonObject: (members) =>

@@ -1,6 +1,5 @@
+import type { Rewrite } from "../../sql/dialect.js";
 import { quoteText } from "./quote.js";
-
-export type Rewrite = readonly [pattern: string, replacement: string];
 
 /** Snowflake anchors the pattern at both ends. The brackets make that hold for each alternative. */
 export const matches = (value: string, pattern: string): string =>

@@ -17,6 +17,7 @@ import { resolutionScenarios } from "./resolution.js";
 import { surgeryScenarios } from "./surgery.js";
 import { surgeryProperties } from "./surgery-properties.js";
 import { temporalScenarios } from "./temporal.js";
+import { timeScenarios } from "./times.js";
 import { valueScenarios } from "./values.js";
 import { watermarkScenarios } from "./watermarks.js";
 
@@ -41,6 +42,7 @@ const GROUPS = [
   propertyScenarios,
   surgeryScenarios,
   surgeryProperties,
+  timeScenarios,
 ];
 
 /**

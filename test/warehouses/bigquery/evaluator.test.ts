@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { afterAll, expect, inject, test } from "vitest";
 import { bigqueryDialect } from "../../../adapters/bigquery/dialect.js";
 import { render, type Sql, sql, text } from "../../../sql/fragment.js";
+import { timeFromText } from "../../../sql/functions.js";
+import { BAD_ZONES } from "../../scenarios/times.js";
 import { AWKWARD_TEXTS, samples } from "./samples.js";
 import { connectZetaSql } from "./zetasql.js";
 
@@ -15,6 +17,11 @@ const valueOf = async (value: Sql) => (await zetasql.evaluate(render(sql`SELECT 
 test.each(samples)("%s", async (_, expression, expected) => {
   expect(await valueOf(expression)).toBe(expected);
 });
+
+test.each([...BAD_ZONES.map((written) => [written, null]), ["2026-03-04 15:00+130", "2026-03-04 02:00:00+00"]])(
+  "times in text: %s",
+  async (written, time) => expect(await valueOf(sql`CAST(${timeFromText(text(written))} AS STRING)`)).toBe(time),
+);
 
 test("any text survives as a literal and as a name", async () => {
   const piece = fc.constantFrom("\\", "'", "`", '"', "\n", "\r", "u0041", "x41", "101", "{{projectId}}");

@@ -1,4 +1,5 @@
 // What the dialect's SQL must give, on the emulator and in ZetaSQL's evaluator alike.
+import { readTime } from "../../../sql/clean/times.js";
 import { type ColumnKind, type DateOrder, KEY_BITS, WHITESPACE } from "../../../sql/dialect.js";
 import { cast, type Sql, sql, text } from "../../../sql/fragment.js";
 import { checksum, compose, epochMicros, key, matches, md5, remove, trim } from "../../../sql/functions.js";
@@ -9,7 +10,7 @@ export type Sample = [name: string, expression: Sql, expected: string | null];
 const micros = (iso: string | null) => iso && String(microsOf(parseStamp(iso) as Stamp));
 const asText = (value: Sql, kind: ColumnKind): Sql => ({ render: (d) => d.toText(value.render(d), kind) });
 const asTime = (value: Sql, kind: ColumnKind, order?: DateOrder): Sql =>
-  epochMicros({ render: (d) => d.toTimestamp(value.render(d), kind, order) });
+  epochMicros({ render: (d) => readTime(d, value.render(d), kind, order) });
 
 const TIMES: [written: string, iso: string | null, order?: DateOrder][] = [
   ["2024-03-04", "2024-03-04"],
@@ -22,6 +23,8 @@ const TIMES: [written: string, iso: string | null, order?: DateOrder][] = [
   ["2024-03-04 05:06:07+01", "2024-03-04T04:06:07"],
   ["2024-03-04 05:06:07 UTC", "2024-03-04T05:06:07"],
   ["2024/03/04 05:06:07", "2024-03-04T05:06:07"],
+  ["2024/3/4 5:06 Europe/Paris", "2024-03-04T04:06:00"],
+  ["Mon, 4 March 2024 5:06:07 PM +0100", "2024-03-04T16:06:07"],
   ["20240304", "2024-03-04"],
   ["999999999", "2001-09-09T01:46:39"],
   ["1709528767", "2024-03-04T05:06:07"],
