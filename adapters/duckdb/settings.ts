@@ -4,7 +4,13 @@ import { countSetting, nameSetting } from "../settings.js";
 export const duckdbSettings = z.strictObject({
   type: z.literal("duckdb").default("duckdb"),
   path: nameSetting.default("nexus.duckdb").describe("The database file."),
-  schema: nameSetting.default("main").describe("Where nexus keeps its tables."),
+  schema: nameSetting
+    .refine(
+      (name) => !/^(information_schema|pg_catalog)$/i.test(name),
+      "is one of DuckDB's own schemas, which cannot hold tables. Choose another, such as identity",
+    )
+    .default("main")
+    .describe("Where nexus keeps its tables."),
   memory_limit: nameSetting
     .pipe(z.string().regex(/^\d+(\.\d+)? *[KMGT]i?B$/i, "must be a size with a unit, such as 512MB or 4GB"))
     .optional()

@@ -20,6 +20,13 @@ test.each(["identity", "nexus"])("views in schema %s work from another tool, in 
   expect(await space.sql(count(schema), "copy.duckdb")).toEqual([["2"]]);
 });
 
+test.each(["information_schema", "PG_Catalog"])("schema %s is refused as DuckDB's own", async (schema) => {
+  expect(await project(`{schema: ${schema}}`).cli(["run"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("warehouse.schema is one of DuckDB's own schemas"),
+  });
+});
+
 test("a column's collation merges nobody", async () => {
   const space = project();
   await space.sql(`
