@@ -1,6 +1,7 @@
 import type { Column, Dialect, NamePart } from "../sql/dialect.js";
 import type { Sql, Statement } from "../sql/fragment.js";
 import type { FileSource } from "./files.js";
+import type { FileJob, Written } from "./local.js";
 
 /** Keys are lower-case. Values are text: integers in full, booleans as `true` or `false`. Select times as epoch micros. */
 export type Row = Readonly<Record<string, string | null>>;
@@ -64,6 +65,8 @@ export interface Connection {
   preview?(table: readonly NamePart[], limit: number): Promise<Row[] | undefined>;
   /** Only where the warehouse can read local files. */
   openFiles?(source: FileSource): Promise<OpenFiles>;
+  /** Only where the warehouse can write local files. The statement gives each of the job's columns as text. */
+  copyToFile?(statement: Statement, job: FileJob): Promise<Written>;
   /** Drops those that exist. */
   dropScratch(names: readonly string[]): Promise<void>;
 

@@ -13,14 +13,22 @@ export type Page = readonly (readonly (string | null)[])[];
 export interface FileJob {
   /** Absolute, in a folder that holds nothing else and that the caller removes. */
   readonly path: string;
+  readonly format: "csv" | "jsonl" | "parquet";
   readonly columns: readonly Column[];
-  readonly pages: AsyncIterable<Page>;
   readonly signal: AbortSignal | undefined;
   readonly warn: (message: string) => void;
+  /** Words a fault of the file, which would otherwise pass for one of the warehouse. */
+  readonly explain: (error: unknown) => Error;
 }
 
-export const writeParquet = async (job: FileJob): Promise<void> =>
-  (await import("./duckdb/write-parquet.js")).writeParquet(job);
+export interface Written {
+  readonly rows: number;
+  /** How many cells got a leading apostrophe. */
+  readonly formulas: number;
+}
+
+export const writePages = async (pages: AsyncIterable<Page>, job: FileJob): Promise<Written> =>
+  (await import("./duckdb/export/stage.js")).stageAndCopy(pages, job);
 
 /** The database file of a config that names none. */
 export const DEFAULT_DATABASE_FILE = duckdbSettings.parse({}).path;

@@ -6,8 +6,10 @@ import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, OpenFiles, Row, Transaction, Usage } from "../connection.js";
 import { interrupted } from "../errors.js";
 import type { FileSource } from "../files.js";
+import type { FileJob, Written } from "../local.js";
 import { describeRelation, isStoredTable } from "./columns.js";
 import { duckdbDialect } from "./dialect.js";
+import { copyToFile } from "./export/copy.js";
 import { explainFault, logLeftBehind, notADatabase, notATable } from "./faults.js";
 import { openDatabase } from "./open.js";
 import { quoteName, quoteText } from "./quote.js";
@@ -200,6 +202,10 @@ class DuckDbConnection implements Connection {
     );
     const { signal } = this.inFlight;
     return this.explained(this.files.then((files) => files.open(source, signal)));
+  }
+
+  copyToFile(statement: Statement, job: FileJob): Promise<Written> {
+    return this.send(statement, (text) => copyToFile(this.driver, text, job));
   }
 
   async dropScratch(names: readonly string[]): Promise<void> {

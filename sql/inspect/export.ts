@@ -14,6 +14,14 @@ function exportedValue(column: Column): Sql {
   return sql`CASE WHEN ${isStamp} THEN ${cast(micros, "text")} ELSE ${textOf(column)} END`;
 }
 
+export const readAsText = (table: string, columns: readonly Column[]): Statement => ({
+  name: `export ${table}`,
+  sql: sql`
+    SELECT
+      ${listLines(columns.map(exportedValue))}
+    FROM ${ownTable(table)}`,
+});
+
 // A row travels as one text, since drivers spend their time per value. Each cell starts with SEPARATOR.
 const SEPARATOR = "\u001f";
 const ESCAPE = "\u001e";

@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { chmod, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { failure, messageOf, NexusError, refusal } from "../../adapters/errors.js";
 import { isDiskFull } from "../../adapters/files.js";
 import { databaseFiles, isDatabase, wouldMatch } from "../../adapters/local.js";
 import { CONFIG_FILES } from "../config/load.js";
 import type { Config, FeedConfig } from "../config/model.js";
+import { replaceFile } from "./replace-file.js";
 
 const EXAMPLES = { "--to": "people.csv", "--html": "audit.html" };
 /** The flag that names the file, for messages. */
@@ -105,22 +106,13 @@ export class Destination {
     }
   }
 
-  /** `write` fills a file in a hidden folder beside the destination, so that a rename can put it in place. */
-  async replace(write: (path: string) => Promise<void>): Promise<void> {
-    let folder: string | undefined;
-    try {
-      folder = await mkdtemp(join(dirname(this.path), ".nexus-export-"));
-      const draft = join(folder, "partial");
-      await write(draft);
-      const file = await open(draft, "r+");
-      await file.sync().finally(() => file.close());
-      // The file that is replaced may have been kept from other users on purpose.
-      if (existsSync(this.path)) await chmod(draft, statSync(this.path).mode);
-      await rename(draft, this.path);
-    } catch (error) {
-      throw explain(error, this.file, this.flag);
-    } finally {
-      if (folder) await rm(folder, { recursive: true, force: true });
-    }
+  explain(error: unknown): NexusError {
+    return explain(error, this.file, this.flag);
+  }
+
+  replace<T>(write: (draft: string) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return replaceFile(this.path, write, signal).catch((error: unknown) => {
+      throw this.explain(error);
+    });
   }
 }

@@ -1,14 +1,12 @@
 import { failure } from "../../adapters/errors.js";
-import { type Page, writeParquet } from "../../adapters/local.js";
-import { readForExport, splitCells } from "../../sql/inspect/export.js";
+import { type FileJob, type Page, type Written, writePages } from "../../adapters/local.js";
+import { readAsText, readForExport, splitCells } from "../../sql/inspect/export.js";
 import type { Config } from "../config/model.js";
 import { counted } from "../engine/phrases.js";
 import type { Session } from "../engine/session.js";
 import { Destination } from "./destination.js";
 import { type ExportFormat, formatOf } from "./formats.js";
 import { findPublicTable, headerOf, publicColumns } from "./tables.js";
-import { writeCsv, writeJsonLines } from "./text.js";
-import { spellerOf } from "./values.js";
 
 export interface ExportOptions {
   /** The file to write, relative to the working folder. */
@@ -33,7 +31,6 @@ interface Request {
   readonly signal: AbortSignal | undefined;
 }
 
-const WRITERS = { csv: writeCsv, jsonl: writeJsonLines, parquet: writeParquet } as const;
 const STEP = "Export";
 
 /** Checks all that needs no warehouse, and gives the rest of the work. */
@@ -48,49 +45,56 @@ export async function prepareExport(
   return (session) => exportTable(session, { table, format, destination, signal });
 }
 
-/** One statement reads the table, so the file shows one commit. */
+/** The file shows one commit: DuckDB is locked meanwhile, and elsewhere one statement reads the table. */
 async function exportTable(session: Session, request: Request): Promise<ExportResult> {
   const { format, destination, signal } = request;
   const table = await findPublicTable(session, request.table);
   const stored = await publicColumns(session, table);
   const columns = headerOf(session, stored);
-  const spellers = columns.map(spellerOf);
 
-  let rows = 0;
   async function* pages(): AsyncIterable<Page> {
+    let read = 0;
     for await (const page of session.stream(readForExport(table, stored))) {
       signal?.throwIfAborted();
-      yield page.map((row) => {
-        const cells = splitCells(row.text("cells"));
-        return spellers.map((spell, index) => {
-          const value = cells[index] ?? null;
-          return value === null ? null : spell(value);
-        });
-      });
-      rows += page.length;
-      session.progress(counted(rows, "row"));
+      yield page.map((row) => splitCells(row.text("cells")));
+      read += page.length;
+      session.progress(counted(read, "row"));
     }
   }
-  async function write(path: string): Promise<void> {
-    try {
-      await WRITERS[format]({ path, columns, pages: pages(), signal, warn: (message) => session.warn(message) });
-      signal?.throwIfAborted();
-    } catch (error) {
-      if (!signal?.aborted) throw error;
-      throw failure(
-        "interrupted",
-        `Interrupted. ${destination.file} was not written.`,
-        "Run the command again when you are ready.",
-      );
-    }
+  function write(path: string): Promise<Written> {
+    const job: FileJob = {
+      path,
+      format,
+      columns,
+      signal,
+      warn: (message) => session.warn(message),
+      explain: (error) => destination.explain(error),
+    };
+    const copy = session.connection.copyToFile?.bind(session.connection);
+    if (!copy) return writePages(pages(), job);
+    const statement = readAsText(table, stored);
+    return session.send([statement], () => copy(statement, job));
+  }
+  function orInterrupted(error: unknown): never {
+    if (!signal?.aborted) throw error;
+    throw failure(
+      "interrupted",
+      `Interrupted. ${destination.file} was not written.`,
+      "Run the command again when you are ready.",
+    );
   }
 
   session.plan([STEP]);
-  await session.step(
+  const { rows, formulas } = await session.step(
     STEP,
-    () => destination.replace(write),
-    () => counted(rows, "row"),
+    () => destination.replace(write, signal).catch(orInterrupted),
+    (written) => counted(written.rows, "row"),
   );
+  if (formulas > 0) {
+    session.warn(
+      `${counted(formulas, "value")} got a leading ' because a spreadsheet would see a formula. JSON Lines and Parquet keep every value as it is.`,
+    );
+  }
   const names = columns.map(({ name }) => name);
   return { table, file: destination.file, format, rows, columns: names, warnings: session.warnings };
 }

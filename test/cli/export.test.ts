@@ -1,10 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { printJsonLines } from "../../src/ui/output.js";
 import { ROOT, Workspace } from "../support/cli.js";
 import { addPublicView, readParquet } from "../support/exports.js";
 import { scratchFolder } from "../support/folder.js";
+import { patched } from "../support/project.js";
 import { duckdb } from "../support/warehouse.js";
 import { fault, World } from "../support/world.js";
 
@@ -47,6 +49,59 @@ test("export replaces a file, keeps its permissions, and leaves it alone when th
     expect(full).toMatchObject({ status: 1, stderr: expect.stringContaining("no room on the disk for out.csv") });
     expect([readFileSync(space.path("out.csv"), "utf8"), readdirSync(space.folder)]).toEqual([whole, files]);
   }
+});
+
+const drafts = (space: Workspace) => readdirSync(space.folder).filter((name) => name.startsWith("."));
+
+/** Starts an export that would take hours, and waits until its draft holds rows. */
+async function endlessExport(space: Workspace) {
+  await space.sql(
+    "CREATE OR REPLACE VIEW nexus_resolved_person_identifiers AS SELECT md5(i::VARCHAR) AS v FROM range(100_000_000_000) AS t(i) WHERE hash(i) % 100 = 0",
+  );
+  const running = space.start(["export", "resolved_person_identifiers", "--to", "out.jsonl"]);
+  const sizes = () => drafts(space).map((name) => statSync(join(space.path(name), "partial")).size > 0);
+  await expect.poll(sizes, { timeout: 60_000 }).toEqual([true]);
+  return running;
+}
+
+test.each(["SIGINT", "SIGTERM"] as const)("%s stops an export, and leaves no draft", async (signal) => {
+  const space = await project();
+  const { child, ended } = await endlessExport(space);
+  child.kill(signal);
+  expect(await ended).toMatchObject({ code: 1, stderr: expect.stringContaining("out.jsonl was not written") });
+  expect(drafts(space)).toEqual([]);
+});
+
+test("an export removes the drafts of killed ones, and spares those that may be running", async () => {
+  const space = await project();
+  const { child, ended } = await endlessExport(space);
+  const next = () => space.nexus().export("runs", { to: space.path("other.csv") });
+  await next();
+  expect(drafts(space)).toHaveLength(1);
+  child.kill("SIGKILL");
+  await ended;
+
+  const [recent, old] = ["recent", "old"].map((name) => `.nexus-export-elsewhere@${child.pid}-${name}`);
+  for (const name of [recent, old]) space.write(`${name}/partial`, "ada@x.test");
+  utimesSync(space.path(old), new Date(0), new Date(0));
+  expect(drafts(space)).toHaveLength(3);
+  await next();
+  expect(drafts(space)).toEqual([recent]);
+});
+
+test("--json and --jsonl escape the control characters that JSON allows", async () => {
+  const space = await project();
+  space.write("data/b.csv", "email\na\u009b2j@x.test\n");
+  await space.nexus().run({ incremental: true });
+  const { stdout } = await space.cli(["lookup", "email:a\u009b2j@x.test", "--json"]);
+  expect(stdout).toContain("a\\u009b2j@x.test");
+  expect(stdout).not.toContain("\u009b");
+  expect(JSON.stringify(JSON.parse(stdout))).toContain("a\u009b2j@x.test");
+
+  const write = vi.spyOn(process.stdout, "write").mockReturnValueOnce(true);
+  await printJsonLines([{ entity_id: "a\u009b" }]);
+  expect(write).toHaveBeenCalledWith('{"entity_id":"a\\u009b"}\n');
+  write.mockRestore();
 });
 
 test("export never writes over what the project reads, under any name", async () => {
@@ -103,4 +158,26 @@ test("export keeps DuckDB's wide and special values, and awkward headers", async
     ],
     rows: [["-0.50", "100000000000000000000000", "-inf", "infinity", "[9007199254740993]", "\tx"]],
   });
+});
+
+test("rows that are staged, as from a cloud warehouse, give the same files", async () => {
+  const world = await World.create(duckdb);
+  await world.deliver([["id:a"]]);
+  await world.nexus().run({ incremental: true });
+  await addPublicView(
+    world,
+    "nexus_fact_odd",
+    `SELECT '#a' AS plain, 'a;=1' AS split, chr(160) || '＝1' AS wide, ['nan'::DOUBLE] AS lax, ['nan,]'] AS list, NULL::INT AS n`,
+  );
+  const folder = scratchFolder();
+  const expected = {
+    "a.csv": `plain,split,wide,lax,list,n\n#a,"a;=1","'\u00a0＝1",[NaN],"[""nan,]""]",\n`,
+    "a.jsonl": '{"plain":"#a","split":"a;=1","wide":"\u00a0＝1","lax":"[NaN]","list":["nan,]"],"n":null}\n',
+  };
+  for (const nexus of [world.nexus(), world.nexus((connection) => patched(connection, { copyToFile: undefined }))]) {
+    for (const [name, content] of Object.entries(expected)) {
+      const { file } = await nexus.export("fact_odd", { to: join(folder, name) });
+      expect(readFileSync(file, "utf8")).toBe(content);
+    }
+  }
 });

@@ -58,6 +58,7 @@ export const exportScenarios = (warehouse: TestWarehouse) =>
       const stop = new AbortController();
       const cutShort = (end: () => void) => (connection) =>
         patched(connection, {
+          copyToFile: undefined,
           async *stream(statement) {
             yield* connection.stream(statement);
             end();
@@ -115,7 +116,7 @@ export const exportScenarios = (warehouse: TestWarehouse) =>
         '{"n":1,"note":" =1+1","paid":true,"order_key":9007199254740993,"seen":"1969-12-31T23:59:59.000001Z","seen_on":"1969-12-31"}',
         '{"n":2,"note":"","paid":false,"order_key":-5,"seen":"2024-06-01T10:00:00.000000Z","seen_on":"2024-06-01"}',
         '{"n":3,"note":null,"paid":null,"order_key":null,"seen":null,"seen_on":null}',
-        '{"n":4,"note":"é,\\"x\\"\\\\😀\\u001f\\u001es","paid":null,"order_key":null,"seen":null,"seen_on":null}',
+        '{"n":4,"note":"é,\\"x\\"\\\\😀\\u001F\\u001Es","paid":null,"order_key":null,"seen":null,"seen_on":null}',
       ]);
       expect(await readParquet(await exported("a.parquet"))).toEqual({
         columns: [
