@@ -1,5 +1,5 @@
 import type { Column } from "../dialect.js";
-import { cast, columnName, integer, listLines, ownTable, type Sql, type Statement, sql, text } from "../fragment.js";
+import { cast, columnName, integer, listLines, ownTable, type Sql, type Statement, sql, word } from "../fragment.js";
 import { epochMicros, textOf, timeOf } from "../functions.js";
 import { EARLIEST, LATEST } from "../stamp.js";
 
@@ -14,40 +14,11 @@ function exportedValue(column: Column): Sql {
   return sql`CASE WHEN ${isStamp} THEN ${cast(micros, "text")} ELSE ${textOf(column)} END`;
 }
 
-export const readAsText = (table: string, columns: readonly Column[]): Statement => ({
-  name: `export ${table}`,
-  sql: sql`
-    SELECT
-      ${listLines(columns.map(exportedValue))}
-    FROM ${ownTable(table)}`,
-});
-
-// A row travels as one text, since drivers spend their time per value. Each cell starts with SEPARATOR.
-const SEPARATOR = "\u001f";
-const ESCAPE = "\u001e";
-const [ESCAPED_SEPARATOR, ESCAPED_ESCAPE, NULL] = [`${ESCAPE}s`, `${ESCAPE}e`, `${ESCAPE}n`] as const;
-
-function cell(column: Column): Sql {
-  const escaped = sql`REPLACE(REPLACE(${exportedValue(column)}, ${text(ESCAPE)}, ${text(ESCAPED_ESCAPE)}), ${text(SEPARATOR)}, ${text(ESCAPED_SEPARATOR)})`;
-  return sql`${text(SEPARATOR)}, COALESCE(${escaped}, ${text(NULL)})`;
-}
-
-/** One column, `cells`, which `splitCells` reads. */
+/** Each column as text, named by its place: c0, c1 and so on. */
 export const readForExport = (table: string, columns: readonly Column[]): Statement => ({
   name: `export ${table}`,
   sql: sql`
-    SELECT CONCAT(
-      ${listLines(columns.map(cell))}
-    ) AS cells
+    SELECT
+      ${listLines(columns.map((column, index) => sql`${exportedValue(column)} AS ${word(`c${index}`)}`))}
     FROM ${ownTable(table)}`,
 });
-
-export function splitCells(cells: string): (string | null)[] {
-  return cells
-    .slice(1)
-    .split(SEPARATOR)
-    .map((value) => {
-      if (!value.includes(ESCAPE)) return value;
-      return value === NULL ? null : value.replaceAll(ESCAPED_SEPARATOR, SEPARATOR).replaceAll(ESCAPED_ESCAPE, ESCAPE);
-    });
-}

@@ -1,6 +1,6 @@
 import { failure } from "../../adapters/errors.js";
 import { type FileJob, type Page, type Written, writePages } from "../../adapters/local.js";
-import { readAsText, readForExport, splitCells } from "../../sql/inspect/export.js";
+import { readForExport } from "../../sql/inspect/export.js";
 import type { Config } from "../config/model.js";
 import { counted } from "../engine/phrases.js";
 import type { Session } from "../engine/session.js";
@@ -51,12 +51,13 @@ async function exportTable(session: Session, request: Request): Promise<ExportRe
   const table = await findPublicTable(session, request.table);
   const stored = await publicColumns(session, table);
   const columns = headerOf(session, stored);
+  const statement = readForExport(table, stored);
 
   async function* pages(): AsyncIterable<Page> {
     let read = 0;
-    for await (const page of session.stream(readForExport(table, stored))) {
+    for await (const page of session.stream(statement)) {
       signal?.throwIfAborted();
-      yield page.map((row) => splitCells(row.text("cells")));
+      yield page.map((row) => columns.map((_, index) => row.optionalText(`c${index}`)));
       read += page.length;
       session.progress(counted(read, "row"));
     }
@@ -71,9 +72,7 @@ async function exportTable(session: Session, request: Request): Promise<ExportRe
       explain: (error) => destination.explain(error),
     };
     const copy = session.connection.copyToFile?.bind(session.connection);
-    if (!copy) return writePages(pages(), job);
-    const statement = readAsText(table, stored);
-    return session.send([statement], () => copy(statement, job));
+    return copy ? session.send([statement], () => copy(statement, job)) : writePages(pages(), job);
   }
   function orInterrupted(error: unknown): never {
     if (!signal?.aborted) throw error;
