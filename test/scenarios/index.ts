@@ -18,6 +18,7 @@ import { resolutionScenarios } from "./resolution.js";
 import { surgeryScenarios } from "./surgery.js";
 import { surgeryProperties } from "./surgery-properties.js";
 import { temporalScenarios } from "./temporal.js";
+import { timeScenarios } from "./times.js";
 import { valueScenarios } from "./values.js";
 import { watermarkScenarios } from "./watermarks.js";
 
@@ -43,6 +44,7 @@ const GROUPS = [
   propertyScenarios,
   surgeryScenarios,
   surgeryProperties,
+  timeScenarios,
 ];
 
 /**
