@@ -1,10 +1,10 @@
 import { expect } from "vitest";
 import { cast, sql } from "../../sql/fragment.js";
-import { patched, type Wrap, written } from "./project.js";
+import { PLANTED, patched, type Wrap, written } from "./project.js";
 
 /** Valid SQL that fails in the warehouse, so that it really aborts a transaction. */
 const failing = {
-  name: "injected",
+  name: PLANTED,
   sql: sql`UPDATE ${written("{nexus_state}")} SET epoch = ${cast(sql`COALESCE(lease_owner, '') || 'injected'`, "integer")} WHERE TRUE`,
 };
 

@@ -10,6 +10,7 @@ import {
   ownTable,
   render,
   type Sql,
+  type Statement,
   sql,
   text,
   timestamp,
@@ -20,7 +21,11 @@ import { createTable, epochMicros } from "../../sql/functions.js";
 import { parseStamp, stampFromMicros } from "../../sql/stamp.js";
 import { Nexus, type NexusOptions, type RunOptions } from "../../src/index.js";
 import { groupsOf } from "./model.js";
+import { kindOfStatement } from "./tour.js";
 import type { TestWarehouse } from "./warehouse.js";
+
+/** The name of a statement that a test slips in among those of nexus. */
+export const PLANTED = "injected";
 
 export type Wrap = (connection: Connection) => Connection;
 
@@ -32,6 +37,17 @@ export const patched = (connection: Connection, members: Partial<Connection>): C
       return typeof member === "function" ? member.bind(target) : member;
     },
   });
+
+/** Shows each statement to `see` as it is sent. */
+export const watching =
+  (see: (statement: Statement) => unknown): Wrap =>
+  (connection) =>
+    patched(connection, {
+      query: (statement) => (see(statement), connection.query(statement)),
+      stream: (statement) => (see(statement), connection.stream(statement)),
+      execute: (statement) => (see(statement), connection.execute(statement)),
+      commit: (commit) => ([commit.fence, ...commit.statements].forEach(see), connection.commit(commit)),
+    });
 
 /** SQL that a test wrote, with `{name}` for a table of the project's schema. */
 export const written = (statement: string): Sql => ({
@@ -51,21 +67,26 @@ function literal(value, type: ValueType) {
 export class Project {
   config: Record<string, any> = {};
   private readonly tables = new Map<string, Record<string, ValueType>>();
+  private readonly sent = new Set<string>();
 
   protected constructor(
     readonly settings: Record<string, unknown>,
     /** The test's own connection. */
     readonly connection: Connection,
-  ) {}
+    /** Removes the schema before the test ends, for a test that makes many. */
+    readonly remove: () => Promise<void>,
+  ) {
+    // For the check in tour-check.ts.
+    onTestFinished(({ task }) => void (task.meta.statements = [...(task.meta.statements ?? []), ...this.sent]));
+  }
 
   protected static async open(warehouse: TestWarehouse) {
-    const { settings, remove } = await warehouse.create();
+    const { settings, remove: removeSchema } = await warehouse.create();
     const connection = await connect(warehouseSettings.parse(settings), { directory: process.cwd(), readOnly: false });
-    onTestFinished(async () => {
-      await connection.close();
-      await remove();
-    });
-    return [settings, connection] as const;
+    let removal: Promise<void> | undefined;
+    const remove = () => (removal ??= connection.close().then(removeSchema));
+    onTestFinished(remove);
+    return [settings, connection, remove] as const;
   }
 
   static async create(warehouse: TestWarehouse, config = {}) {
@@ -80,13 +101,15 @@ export class Project {
   /** The library on this project. `wrap` can plant faults between the engine and the warehouse. */
   nexus(wrap: Wrap = (connection) => connection, hooks: NexusOptions = {}): Nexus {
     const own = this.connection;
+    const facts = Object.keys(this.config.facts ?? {});
+    const watched = watching(({ name }) => name !== PLANTED && this.sent.add(kindOfStatement(name, facts)));
     class Wrapped extends Nexus {
       protected override async connect(readOnly: boolean) {
-        if (!own.exclusive) return wrap(await super.connect(readOnly));
+        if (!own.exclusive) return wrap(watched(await super.connect(readOnly)));
         // A warehouse that admits one connection has to share the test's.
         const before = own.usage();
         const usage = () => ({ ...before, statements: own.usage().statements - before.statements });
-        return wrap(patched(own, { usage, close: async () => {} }));
+        return wrap(watched(patched(own, { usage, close: async () => {} })));
       }
     }
     return new Wrapped({ config: { ...this.config, warehouse: this.settings as any }, ...hooks });

@@ -1,0 +1,48 @@
+const STAMP = "2024-03-04T05:06:07.123456Z";
+const TIME_KINDS = ["datetime", "instant", "date"];
+const OTHER_KINDS = ["text", "integer", "decimal", "float", "boolean", "json", "other"];
+
+const TABLE = {
+  name: "nexus_example",
+  columns: { id: "text", epoch: "integer", amount: { native: "NUMERIC" } },
+  partitionBy: "epoch",
+  clusterBy: ["id"],
+};
+
+const plain = (name: string) => ({ name, quoted: false });
+
+/** For each function of a dialect, the calls that show what it does. Constants need no entry. */
+export const SAMPLE_ARGUMENTS = {
+  exactName: [['Odd "name` here']],
+  ownName: [["plan"]],
+  ownTable: [["nexus_runs"]],
+  scratchTable: [["nexus_tmp_1"]],
+  userTable: [[[plain("events")]], [[plain("raw"), { name: "Web Events", quoted: true }]]],
+
+  text: [["O'Brien \\ two\nlines"]],
+  timestamp: [[STAMP], ...TIME_KINDS.map((kind) => [STAMP, kind])],
+  epochMicros: [["x"]],
+  toTimestamp: [...[...TIME_KINDS, "integer", "text"].map((kind) => ["x", kind]), ["x", "text", "dmy"]],
+  toText: ["timestamp", ...TIME_KINDS, ...OTHER_KINDS].map((kind) => ["x", kind]),
+
+  trim: [["x"]],
+  compose: [["x"]],
+  matches: [["x", "a|b"]],
+  remove: [["x", "[^0-9]"]],
+
+  "json.parse": [["x"]],
+  "json.member": [["x", "payload.headers[0]"]],
+  "json.scalar": [["x", "payload.headers[0].name"]],
+  "json.eachElement": [["x"]],
+  "json.eachMatch": [["x", "[^,]+"]],
+  "json.replace": [["x", "<(.*)>", "\\1"]],
+  jsonObject: [[Object.entries({ first: "x", second: "y" })]],
+
+  md5: [["x"]],
+  key: [["x"]],
+  checksum: [[["x", "y"]]],
+
+  createTable: [[TABLE], [{ name: "nexus_example", columns: { id: "text" } }, "SELECT 'a'"]],
+  createScratch: [["nexus_tmp_1", "SELECT 1"]],
+  createView: [["nexus_example", "SELECT 1"]],
+};
