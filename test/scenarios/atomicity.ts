@@ -110,7 +110,7 @@ export const atomicityScenarios = (warehouse: TestWarehouse) =>
       expect(await world.connection.listTables()).not.toContainEqual(expect.stringContaining("_tmp_"));
     });
 
-    test("a lost reply to the commit is settled from the ledger", async () => {
+    test("a lost reply to the commit is settled from the ledger @tour", async () => {
       const world = await withBatchWaiting(warehouse);
       let inFlight;
       const neverArrives: Wrap = (connection) =>

@@ -10,7 +10,7 @@ const texts = ({ remedies }) => remedies.map((remedy) => remedy.text);
 
 export const auditScenarios = (warehouse: TestWarehouse) =>
   describe("audit", () => {
-    test("finds hubs, wide links, and what was blocked too late", async () => {
+    test("finds hubs, wide links, and what was blocked too late @tour", async () => {
       const world = await World.create(warehouse);
       await world.deliver([
         many("id:w", 25),

@@ -95,7 +95,7 @@ export const doctorScenarios = (warehouse: TestWarehouse) =>
       expect(await shop.count("nexus_fact_orders")).toBe(4);
     });
 
-    test("damage to the target, a new column and hard deletes are each named and mended", async () => {
+    test("damage to the target, a new column and hard deletes are each named and mended @tour", async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 1, [{ user_id: "ada" }]);
       const ids = ["doubled", "edited", "misled", "purged", "updated", "lost"];

@@ -88,7 +88,7 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
       ]);
     });
 
-    test("long form is recognised, in a view too, and gets a name that is free", async () => {
+    test("long form is recognised, in a view too, and gets a name that is free @tour", async () => {
       const world = await World.create(warehouse);
       await world.deliver([["id:a", "id:b"]]);
       const { name, source } = await adopt(world, "src");

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { failAt } from "../support/faults.js";
 import { mint } from "../support/model.js";
 import { day, incremental } from "../support/project.js";
 import type { TestWarehouse } from "../support/warehouse.js";
@@ -180,5 +181,53 @@ export const epochScenarios = (warehouse: TestWarehouse) =>
       expect(await world.run()).toMatchObject({ outcome: "noop", epoch: null });
       expect(await world.count("nexus_resolved_person_identifiers")).toBe(0);
       expect(await world.step([["id:a"]])).toMatchObject({ epoch: 1, run_id: 1 });
+    });
+
+    test("ids carry over from dbt-nexus's tables, raw values and all @tour", async () => {
+      const world = await World.create(warehouse);
+      await world.deliver([["email:a@x.test", "id:b", "id:c"], ["id:z"], ["id:y"]]);
+      await world.deliver([["domain:x.test"]], { entity: "group" });
+      const columns = { identifier_type: "text", identifier_value: "text" } as const;
+      const row = (column: string, id: string, identifier: string) => ({
+        [column]: id,
+        identifier_type: identifier.split(":")[0],
+        identifier_value: identifier.split(":")[1],
+      });
+      await world.createTable("people", { person_id: "text", ...columns });
+      await world.createTable("firms", { group_id: "text", ...columns });
+      // Their id for y is the one that the formula gives z.
+      const theirs = [
+        ["old-1", "email:A@x.test"],
+        ["old-2", "id:b"],
+        ["old-2", "id:c"],
+        ["old-3", "id:c "],
+        [mint("id:z"), "id:y"],
+      ];
+      await world.insert(
+        "people",
+        theirs.map(([id, identifier]) => row("person_id", id, identifier)),
+      );
+      await world.insert("firms", [row("group_id", "firm", "domain:x.test")]);
+      await expect(world.nexus().fullRefresh({ epoch: true, keepIdsFrom: ["src"] })).rejects.toMatchObject(
+        fault("invalid_mapping_table", /entity_id/),
+      );
+      await world.nexus().fullRefresh({ epoch: true, keepIdsFrom: ["people", "firms"] });
+
+      expect([
+        await world.idOf("email:a@x.test"),
+        await world.idOf("id:y"),
+        await world.idOf("domain:x.test", "group"),
+      ]).toEqual(["old-2", mint("id:z"), "firm"]);
+      expect(await world.idOf("id:z")).not.toBe(mint("id:z"));
+      for (const id of ["old-1", "old-3"]) expect(await world.nexus().lookup(id)).toMatchObject({ entity_id: "old-2" });
+      expect((await world.nexus().verify()).problems).toEqual([]);
+    });
+
+    test("a newer format is named even where the rest of its state cannot be read @tour", async () => {
+      const world = await World.create(warehouse);
+      await world.deliver([["id:a"]]);
+      await incremental(world);
+      await world.execute("UPDATE {nexus_state} SET format_version = 99 WHERE TRUE");
+      await expect(world.nexus(failAt(1)).status()).rejects.toMatchObject(fault("format_too_new"));
     });
   });

@@ -79,7 +79,7 @@ export const explainScenarios = (warehouse: TestWarehouse) =>
       expect(statements).toBeLessThan(30);
     });
 
-    test("follows a ladder, which no shortening helps", async () => {
+    test("follows a ladder, which no shortening helps @tour", async () => {
       const links = [...chain("l", 190), ...chain("r", 190), ...range(191).map((i) => [`id:l${i}`, `id:r${i}`])];
       await expectShortest(await load(warehouse, links), links, "id:l0", "id:r190");
     });
@@ -109,7 +109,7 @@ export const explainScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("takes no shortcut through what an autofilter dropped", async () => {
+    test("takes no shortcut through what an autofilter dropped @tour", async () => {
       const spokes = ["n0", "n3", "p", "q"].map((value) => ["id:hub", `id:${value}`]);
       const world = await load(warehouse, [...chain("n", 3), ...spokes], { edge_quality: { autofilter: 3 } }, false);
       await expectShortest(world, chain("n", 3), "id:n0", "id:n3");

@@ -12,7 +12,7 @@ const linesOf = (path: string) => readFileSync(path, "utf8").split("\n").slice(0
 
 export const exportScenarios = (warehouse: TestWarehouse) =>
   describe("export", () => {
-    test("gives public tables only, without their hash columns, and whole or not at all", async () => {
+    test("gives public tables only, without their hash columns, and whole or not at all @tour", async () => {
       const world = await World.create(warehouse);
       const folder = scratchFolder();
       const to = join(folder, "out.csv");
@@ -78,7 +78,7 @@ export const exportScenarios = (warehouse: TestWarehouse) =>
       expect(readdirSync(folder).sort()).toEqual(["log.txt", "out.csv"]);
     });
 
-    test("keeps types, digits, NULL and empty text in every format, and formulas as text", async () => {
+    test("keeps types, digits, NULL and empty text in every format, and formulas as text @tour", async () => {
       const world = await World.create(warehouse);
       await world.deliver([["id:a"]]);
       await world.nexus().run({ incremental: true });

@@ -246,4 +246,15 @@ export const factScenarios = (warehouse: TestWarehouse) =>
       ).toEqual([["ten", "10", ada, "also", "theirs", "x"]]);
       expect(await shop.count("nexus_fact_orders")).toBe(3);
     });
+
+    test("a fact that has left the config stays until a full refresh drops it @tour", async () => {
+      const shop = await Shop.create(warehouse);
+      await shop.load("people", 1, [{ user_id: "ada" }]);
+      await shop.load("orders", 1, [{ id: "a", user_id: "ada" }]);
+      await shop.run();
+      await shop.configure({ facts: {} }).run();
+      expect(await shop.served("entity_id")).toEqual({ a: ada });
+      await shop.nexus().fullRefresh({ epoch: true });
+      expect(await shop.connection.listTables()).not.toContainEqual(expect.stringMatching(/^nexus_.*orders/));
+    });
   });

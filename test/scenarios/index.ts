@@ -1,3 +1,5 @@
+import { describe } from "vitest";
+import { SUITE } from "../support/tour.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { atomicityScenarios } from "./atomicity.js";
 import { auditScenarios } from "./audit.js";
@@ -6,16 +8,15 @@ import { draftScenarios } from "./drafts.js";
 import { epochScenarios } from "./epochs.js";
 import { explainScenarios } from "./explain.js";
 import { exportScenarios } from "./exports.js";
-import { factPropertyScenarios } from "./fact-properties.js";
 import { factScenarios } from "./facts.js";
+import { forgetScenarios } from "./forget.js";
+import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { profileScenarios } from "./profiles.js";
-import { propertyScenarios } from "./properties.js";
 import { resolutionScenarios } from "./resolution.js";
-import { surgeryScenarios } from "./surgery.js";
-import { surgeryProperties } from "./surgery-properties.js";
+import { splitScenarios } from "./split.js";
 import { temporalScenarios } from "./temporal.js";
 import { valueScenarios } from "./values.js";
 import { watermarkScenarios } from "./watermarks.js";
@@ -33,14 +34,13 @@ const GROUPS = [
   factScenarios,
   temporalScenarios,
   doctorScenarios,
-  factPropertyScenarios,
   exportScenarios,
   draftScenarios,
   profileScenarios,
   atomicityScenarios,
-  propertyScenarios,
-  surgeryScenarios,
-  surgeryProperties,
+  historyScenarios,
+  splitScenarios,
+  forgetScenarios,
 ];
 
 /**
@@ -48,5 +48,7 @@ const GROUPS = [
  * With `half`, every other group runs, so that two files can share the work.
  */
 export function scenarioSuite(warehouse: TestWarehouse, half?: 0 | 1) {
-  for (const group of GROUPS.filter((_, index) => half === undefined || index % 2 === half)) group(warehouse);
+  describe(SUITE, () => {
+    for (const group of GROUPS.filter((_, index) => half === undefined || index % 2 === half)) group(warehouse);
+  });
 }

@@ -6,7 +6,7 @@ import { fault, World } from "../support/world.js";
 
 export const inspectionScenarios = (warehouse: TestWarehouse) =>
   describe("inspection", () => {
-    test("lookup and changes follow an entity through two merges", async () => {
+    test("lookup and changes follow an entity through two merges @tour", async () => {
       const world = await World.create(warehouse);
       await world.step([["email:c@x.test"], ["id:a", "id:b"], ["id:p", "id:q", "id:r", "id:s"], ["id:quiet"]]);
       await world.step([["email:c@x.test", "id:a"], ["id:quiet"], ["id:new"]]);

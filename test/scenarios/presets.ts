@@ -47,7 +47,7 @@ const CALL = ["id", "anonymous_id", "user_id", "received_at"];
 
 export const presetScenarios = (warehouse: TestWarehouse) =>
   describe("presets", () => {
-    test("gmail: one event for two mailboxes' copies, people apart, and one group per company", async () => {
+    test("gmail: one event for two mailboxes' copies, people apart, and one group per company @tour", async () => {
       const mail = { preset: "gmail", table: "mail", more_public_domains: ["ISP.test"] };
       const project = await Project.create(warehouse, { sources: { mail } });
       await createTable(project, "mail", ["_raw_record", "_account", "_ingested_at"]);

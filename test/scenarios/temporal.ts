@@ -22,7 +22,7 @@ const purchases = (card: string, ...days: number[]) => days.map((n) => ({ id: `$
 
 export const temporalScenarios = (warehouse: TestWarehouse) =>
   describe("temporal identifiers", () => {
-    test("a purchase belongs to the holder of its day, in whichever order the assignments come", async () => {
+    test("a purchase belongs to the holder of its day, in whichever order the assignments come @tour", async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 1, [holds("ada", "late", 10), holds("bo", "early", 20), holds("cy", "ends", 10, 20)]);
       await shop.load("orders", 1, [

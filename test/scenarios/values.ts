@@ -38,7 +38,7 @@ async function wide(warehouse: TestWarehouse, identifiers, records, config = {})
 
 export const valueScenarios = (warehouse: TestWarehouse) =>
   describe("values", () => {
-    test("awkward text round-trips as a literal, an identifier and a look-up", async () => {
+    test("awkward text round-trips as a literal, an identifier and a look-up @tour", async () => {
       const world = await World.create(warehouse);
       for (const value of AWKWARD) expect(await world.rows(sql`SELECT ${text(value)} AS v`)).toEqual([[value]]);
       await world.step([...AWKWARD.map((value) => [`id:${value}`]), ["pair:😀", "pair:\uff5e"], ["case:a", "case:B"]]);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 /** What the scenario suite needs in order to run on a warehouse. */
 export interface TestWarehouse {
   name: string;
-  /** How many random histories each property test tries. By default 2. */
+  /** How many random inputs a scenario tries. By default 2. */
   samples?: number;
   /** Makes an empty schema. `settings` is the config's `warehouse:` block for it. */
   create(): Promise<{ settings: Record<string, unknown>; remove: () => Promise<void> }>;

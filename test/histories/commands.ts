@@ -1,0 +1,121 @@
+// The steps that call nexus. `fields` draws a step, and `plan` gives its calls, or none where it has no subject.
+// In a call, `send` makes it and `apply` does the same to the model. Every field is optional.
+import fc from "fast-check";
+import { anyPick, onceIn, picked, several } from "./draw.js";
+import { forget, identifierIn, lift, QUARANTINED, split } from "./model/decisions.js";
+import { rebuild, repair, rowsOf, run } from "./model/intake.js";
+import { lasting } from "./model/links.js";
+import { distinct, FEEDS, MINUTE, SOURCES } from "./model/state.js";
+import { clean, isTemporal, ORDER_MATCHES, typeOf } from "./model/values.js";
+import { stampOf } from "./sources.js";
+
+const repairing = (feed: string, to?: number) => ({
+  send: (nexus, dryRun) => nexus.repair(feed, { to: stampOf(to), dryRun }),
+  apply: (model) => repair(model, feed, to),
+});
+
+const refreshing = (keepIds = false) => ({
+  send: (nexus, dryRun) => nexus.fullRefresh({ epoch: !dryRun, keepIds }),
+  apply: rebuild,
+  newEpoch: true,
+  keepIds,
+});
+
+function subjectOf(written: string) {
+  if (written === QUARANTINED) return { quarantined: true };
+  return SOURCES.includes(typeOf(written)) ? { event: written } : { identifier: written };
+}
+
+/** `subjects` lists what could be split. */
+const splitting = (weight: number, subjects) => ({
+  weight,
+  fields: () => ({ pick: anyPick }),
+  plan(model, { pick }) {
+    const subject = picked(distinct(subjects(model)), pick);
+    if (!subject) return [];
+    return [
+      {
+        send: (nexus, dryRun) => nexus.split(subjectOf(subject), { yes: !dryRun }),
+        apply: (model) => split(model, subject),
+      },
+    ];
+  },
+});
+
+/** What the docs prescribe after a forget is lifted. Until then it is open whether rows within the lookback return. */
+function bringBack(model, identifier: string) {
+  const names = (order) => ORDER_MATCHES.some((type) => clean(type, order[type]) === identifier);
+  return rowsOf(model, "orders").some(names) ? [refreshing(true)] : SOURCES.map((source) => repairing(source));
+}
+
+export const COMMANDS = {
+  run: {
+    weight: 10,
+    fields: () => ({
+      select: onceIn(8, several(fc.constantFrom(...FEEDS), 1, 2)),
+      minutesShort: onceIn(8, fc.constantFrom(10, 45)),
+    }),
+    plan(model, step) {
+      // The first run reads everything, so that it has something to start an epoch with.
+      const { select: names = [], minutesShort } = model.epoch > 0 ? step : {};
+      const select = names.length > 0 ? distinct(names) : undefined;
+      const until = minutesShort && model.clock - minutesShort * MINUTE;
+      return [
+        {
+          send: (nexus, dryRun) => nexus.run({ select, until: stampOf(until), dryRun }),
+          apply: (model) => run(model, { select, until }),
+          newEpoch: model.epoch === 0,
+          repeatable: true,
+        },
+      ];
+    },
+  },
+
+  repair: {
+    weight: 3,
+    fields: () => ({ pick: anyPick, toWatermark: onceIn(3) }),
+    plan(model, { pick, toWatermark }) {
+      const feed = picked([...model.watermarks.keys()], pick);
+      return feed ? [repairing(feed, toWatermark && model.watermarks.get(feed))] : [];
+    },
+  },
+
+  refresh: { weight: 3, fields: () => ({ keepIds: onceIn(2) }), plan: (_, { keepIds }) => [refreshing(keepIds)] },
+
+  split: splitting(2, (model) => lasting(model.sightings).map(({ identifier }) => identifier)),
+  "split event": splitting(2, (model) => lasting(model.sightings).map(({ event }) => event)),
+  "split quarantined": splitting(2, (model) => (model.quarantined.size > 0 ? [QUARANTINED] : [])),
+
+  forget: {
+    weight: 3,
+    fields: () => ({ pick: anyPick, whole: onceIn(4) }),
+    plan(model, { pick, whole = false }) {
+      const identifier = picked(distinct(model.sightings.map((sighting) => sighting.identifier)), pick);
+      if (!identifier) return [];
+      const wholeEntity = whole && !isTemporal(identifier);
+      return [
+        {
+          send: (nexus, dryRun) => nexus.forget(identifier, { yes: !dryRun, wholeEntity }),
+          apply: (model) => forget(model, identifier, wholeEntity),
+        },
+      ];
+    },
+  },
+
+  lift: {
+    weight: 4,
+    fields: () => ({ pick: anyPick }),
+    plan(model, { pick }) {
+      const quarantines = [...model.quarantined].flatMap((key) => [identifierIn(key), QUARANTINED]);
+      const subject = picked(distinct([...model.split, ...model.forgotten, ...quarantines]), pick);
+      if (!subject) return [];
+      return [
+        {
+          send: (nexus, dryRun) => nexus.lift(subjectOf(subject), { yes: !dryRun }),
+          apply: (model) => lift(model, subject),
+        },
+        ...(model.forgotten.has(subject) ? bringBack(model, subject) : []),
+      ];
+    },
+  },
+};

@@ -1,0 +1,53 @@
+// Which sightings link, and the groups that follow.
+import { connectedSets } from "../../support/model.js";
+import { distinct } from "./state.js";
+import { isTemporal, typeOf } from "./values.js";
+
+export const isSplit = (model, { identifier, event }) => model.split.has(identifier) || model.split.has(event);
+export const lasting = (sightings) => sightings.filter(({ identifier }) => !isTemporal(identifier));
+
+/** The sightings that do link, of one link. */
+export const linkedBy = (model, link: string) =>
+  lasting(model.sightings).filter((sighting) => sighting.link === link && !sighting.refused);
+
+function isOverLimit({ limit }, key: string, sightings) {
+  const links = sightings.filter((sighting) => sighting.key === key).map(({ link }) => link);
+  const neighbours = sightings.filter((other) => links.includes(other.link) && other.key !== key);
+  const count = (found) => distinct(found.map(({ identifier }) => identifier)).length;
+  if (typeof limit === "number") return count(neighbours) > limit;
+  return Object.entries(limit ?? {}).some(
+    ([type, most]) => count(neighbours.filter(({ identifier }) => typeOf(identifier) === type)) > Number(most),
+  );
+}
+
+/** Only the devices of an edge that grows are looked at, so one that was let out stays out until then. */
+function quarantine(model, fresh) {
+  const counting = (sightings) => lasting(sightings).filter((sighting) => !isSplit(model, sighting));
+  const all = counting([...model.sightings, ...fresh]);
+  const growing = counting(fresh).map(({ edge }) => edge);
+  for (const { identifier, key, edge } of all)
+    if (typeOf(identifier) === "device" && growing.includes(edge) && isOverLimit(model, key, all))
+      model.quarantined.add(key);
+}
+
+/** Stores new sightings. Earlier links stay, but no newcomer reaches a quarantined identifier through them. */
+export function admit(model, fresh) {
+  quarantine(model, fresh);
+  const isQuarantined = ({ key }) => model.quarantined.has(key);
+  for (const sighting of lasting(fresh)) {
+    const earlier = linkedBy(model, sighting.link);
+    const areAllQuarantined = earlier.every(isQuarantined);
+    const holdEachOther = distinct(earlier.map(({ key }) => key)).length > 1;
+    if (areAllQuarantined && !holdEachOther) for (const alone of earlier) alone.refused = true;
+    sighting.refused = isSplit(model, sighting) || isQuarantined(sighting) || (areAllQuarantined && holdEachOther);
+  }
+  model.sightings.push(...fresh);
+}
+
+export function groups(model) {
+  const sightings = lasting(model.sightings);
+  const links = distinct(sightings.map(({ link }) => link)).map((link: string) => linkedBy(model, link));
+  return connectedSets(
+    [...sightings.map((sighting) => [sighting]), ...links].map((link) => link.map(({ key }) => key)),
+  );
+}

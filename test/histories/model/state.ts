@@ -1,0 +1,47 @@
+// The independent answer: the documented rules in memory, sharing no code with the product.
+// It is plain data, so that a dry run can be tried on a copy. Stamps are epoch milliseconds, and business times are days.
+
+export const MINUTE = 60_000;
+export const LONG_SOURCES = ["crm", "app"];
+export const SOURCES = [...LONG_SOURCES, "web"];
+export const FEEDS = [...SOURCES, "orders"];
+/** No business time is later. */
+export const LAST_DAY = 7;
+
+/** `limit` is the `max_links` of a device. */
+export const emptyModel = (limit) => ({
+  limit,
+  clock: Date.UTC(2024, 1, 1),
+  serial: 0,
+  /** What the sources hold: `{feed, rows}`, in the order of loading. */
+  loads: [],
+  ...nothingAbsorbed(),
+  /** Identifiers and events that a person has stopped from linking. */
+  split: new Set<string>(),
+  forgotten: new Set<string>(),
+  epoch: 0,
+  mapping: new Map<string, string>(),
+  /** The ids of this epoch, retired ones included. */
+  issued: new Set<string>(),
+  log: [],
+});
+
+export const nothingAbsorbed = () => ({
+  watermarks: new Map<string, number>(),
+  /** One per identifier of a source row. `refused` says that it links nothing. */
+  sightings: [],
+  events: [],
+  traits: [],
+  orders: [],
+  quarantined: new Set<string>(),
+});
+
+export const distinct = <Item>(items: Item[]) => [...new Set(items)];
+
+/** Of the rows that differ only in their stamps, the first. */
+export function firstOfEach(rows, identity = (row) => JSON.stringify({ ...row, stamp: 0 })) {
+  const identities = rows.map(identity);
+  return rows.filter((_, at) => identities.indexOf(identities[at]) === at);
+}
+
+export const byStamp = (a, b) => a.stamp - b.stamp;

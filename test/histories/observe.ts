@@ -1,0 +1,30 @@
+import { keyOf } from "../support/model.js";
+import type { Project } from "../support/project.js";
+
+const IDENTIFIER = "entity_type identifier_type identifier_value";
+
+const TABLES = {
+  log: `nexus_resolution_log: resolution_id resolved_at_watermark run_id epoch ${IDENTIFIER} resolution_reason entity_id previous_entity_id`,
+  runs: "nexus_runs: run_id",
+  watermarks: "nexus_watermarks: source watermark",
+  sightings: `nexus_entity_identifiers: source event_id ${IDENTIFIER}`,
+  events: "nexus_events: source event_id",
+  participants: "nexus_entity_participants: source event_id entity_id",
+  traits: "nexus_resolved_entity_traits: entity_id trait_value",
+  validity: "nexus_identifier_validity: identifier_value entity_id valid_from valid_to",
+  orders: "nexus_fact_orders: id seq amount user_id email card entity_id matched_by",
+  rejected: "nexus_rejected_rows: reason _ingested_at",
+};
+
+export const keyIn = (row) => keyOf(row.entity_type, `${row.identifier_type}:${row.identifier_value}`);
+
+/** The public tables, as rows of text. */
+export async function observe(project: Project) {
+  const seen: any = { mapping: await project.mapping() };
+  for (const [name, spelled] of Object.entries(TABLES)) {
+    const [table, ...columns] = spelled.split(/:? /);
+    const rows = await project.read(table, columns);
+    seen[name] = rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at]])));
+  }
+  return seen;
+}
