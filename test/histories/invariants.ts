@@ -10,7 +10,9 @@ import { keyIn } from "./observe.js";
 import { dayOf, stampOf } from "./sources.js";
 
 const asText = (rows) =>
-  sortRows(rows.map((row) => Object.values(row).map((cell) => (cell === null ? null : `${cell}`))));
+  sortRows(
+    rows.map((row) => Object.values<string | number | null>(row).map((cell) => (cell === null ? null : `${cell}`))),
+  );
 const expectRows = (actual, expected) => expect(asText(actual)).toEqual(asText(expected));
 const eventIn = (row) => `${row.source}:${row.event_id}`;
 

@@ -42,7 +42,9 @@ export const LOADS = {
     weight: 4,
     fields(spread: number) {
       const { device, user_id, email } = values(spread);
-      const typed = Object.entries({ device, user_id, email }).map(([type, value]) => value.map((v) => `${type}:${v}`));
+      const typed = Object.entries({ device, user_id, email }).map(([type, value]) =>
+        value.map((v: string) => `${type}:${v}`),
+      );
       return {
         links: several(several(fc.oneof(...typed), 1, 3), 1, 4),
         source: onceIn(3, fc.constant("app")),

@@ -17,7 +17,9 @@ const membersOf = (object, prefix = "") =>
     typeof member === "object" ? membersOf(member, `${prefix}${name}.`) : [[prefix + name, member]],
   );
 
-const members = Object.entries(DIALECTS).map(([name, dialect]) => [name, new Map(membersOf(dialect))] as const);
+const members = Object.entries(DIALECTS).map(
+  ([name, dialect]) => [name, new Map<string, any>(membersOf(dialect))] as const,
+);
 const paths = [...new Set(members.flatMap(([, ofDialect]) => [...ofDialect.keys()]))].sort();
 const isFunction = (path) => members.some(([, ofDialect]) => typeof ofDialect.get(path) === "function");
 
