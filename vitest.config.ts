@@ -13,6 +13,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/warehouses/**", "**/node_modules/**"],
+    globalSetup: "test/support/tour-check.ts",
     // The default leaves a core idle, which on two cores is half of them.
     maxWorkers: "100%",
     sequence: { sequencer: ScenariosFirst },

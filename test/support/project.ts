@@ -68,6 +68,8 @@ export class Project {
   config: Record<string, any> = {};
   private readonly tables = new Map<string, Record<string, ValueType>>();
   private readonly sent = new Set<string>();
+  /** Every fact so far, since one that has left the config still follows merges. */
+  private readonly facts = new Set<string>();
 
   protected constructor(
     readonly settings: Record<string, unknown>,
@@ -101,8 +103,8 @@ export class Project {
   /** The library on this project. `wrap` can plant faults between the engine and the warehouse. */
   nexus(wrap: Wrap = (connection) => connection, hooks: NexusOptions = {}): Nexus {
     const own = this.connection;
-    const facts = Object.keys(this.config.facts ?? {});
-    const watched = watching(({ name }) => name !== PLANTED && this.sent.add(kindOfStatement(name, facts)));
+    for (const fact of Object.keys(this.config.facts ?? {})) this.facts.add(fact);
+    const watched = watching(({ name }) => name !== PLANTED && this.sent.add(kindOfStatement(name, [...this.facts])));
     class Wrapped extends Nexus {
       protected override async connect(readOnly: boolean) {
         if (!own.exclusive) return wrap(watched(await super.connect(readOnly)));

@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import base from "../../../vitest.config.js";
+import { testsOfMode } from "../../support/tour.js";
 import { realAccount } from "./account.js";
 import { WORKERS } from "./setup.js";
 
 const timeout = realAccount ? 3_600_000 : 600_000;
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   root: join(import.meta.dirname, "../../.."),
   test: {
     include: [`test/warehouses/bigquery/${realAccount ? "{scenarios-*,connection}" : "*"}.test.ts`],
+    testNamePattern: testsOfMode(mode),
     globalSetup: "test/warehouses/bigquery/setup.ts",
     maxWorkers: WORKERS,
     sequence: base.test?.sequence,
@@ -18,4 +20,4 @@ export default defineConfig({
     // A real account may need the metadata server for its credentials.
     env: realAccount ? {} : base.test?.env,
   },
-});
+}));

@@ -1,11 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import base from "../../../vitest.config.js";
+import { testsOfMode } from "../../support/tour.js";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     root: fileURLToPath(new URL("../../..", import.meta.url)),
     include: ["test/warehouses/snowflake/*.test.ts"],
+    testNamePattern: testsOfMode(mode),
     globalSetup: ["test/warehouses/snowflake/global-setup.ts"],
     env: base.test?.env,
     // There is one emulator, and it runs one statement at a time.
@@ -13,4 +15,4 @@ export default defineConfig({
     testTimeout: 600_000,
     hookTimeout: 600_000,
   },
-});
+}));
