@@ -104,8 +104,6 @@ export interface Dialect {
   compose(value: string): string;
   /** Whether the whole value matches. Patterns keep to what POSIX ERE and RE2 share. */
   matches(value: string, pattern: string): string;
-  /** Removes every match. */
-  remove(value: string, pattern: string): string;
   /** Replaces every match of each pattern in turn. */
   rewrite(value: string, ...rewrites: readonly Rewrite[]): string;
   /** An expression that uses `value` several times, which is computed once where the warehouse can. */

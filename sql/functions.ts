@@ -1,12 +1,4 @@
-import { readTime } from "./clean/times.js";
-import {
-  type Column,
-  type ColumnKind,
-  type ColumnType,
-  type DateOrder,
-  type TableDefinition,
-  typeName,
-} from "./dialect.js";
+import { type Column, type ColumnKind, type ColumnType, type TableDefinition, typeName } from "./dialect.js";
 import { cast, columnName, list, ownTable, type Sql, sql, word, words } from "./fragment.js";
 
 export const now: Sql = { render: (d) => d.now };
@@ -16,7 +8,9 @@ export const compose = (value: Sql): Sql => ({ render: (d) => d.compose(value.re
 export const md5 = (value: Sql): Sql => ({ render: (d) => d.md5(value.render(d)) });
 export const key = (value: Sql): Sql => ({ render: (d) => d.key(value.render(d)) });
 export const matches = (value: Sql, pattern: string): Sql => ({ render: (d) => d.matches(value.render(d), pattern) });
-export const remove = (value: Sql, pattern: string): Sql => ({ render: (d) => d.remove(value.render(d), pattern) });
+export const remove = (value: Sql, pattern: string): Sql => ({
+  render: (d) => d.rewrite(value.render(d), [pattern, ""]),
+});
 
 export const checksum = (values: readonly Sql[]): Sql => ({
   render: (d) => d.checksum(values.map((value) => value.render(d))),
@@ -33,13 +27,6 @@ export const jsonObject = (members: readonly (readonly [string, Sql])[]): Sql =>
 export const addColumn = (table: string, column: string, type: ColumnType): Sql => ({
   render: (d) => `ALTER TABLE ${d.ownTable(table)} ADD COLUMN ${word(column).render(d)} ${typeName(type, d.types)}`,
 });
-
-export const timeOf = (column: Column, dateOrder?: DateOrder): Sql =>
-  column.kind === "timestamp"
-    ? columnName(column)
-    : { render: (d) => readTime(d, columnName(column).render(d), column.kind, dateOrder) };
-
-export const timeFromText = (value: Sql): Sql => ({ render: (d) => readTime(d, value.render(d), "text") });
 
 export const recursionDepth = (wanted: number): Sql => ({ render: (d) => String(Math.min(wanted, d.maxRecursion)) });
 
@@ -68,3 +55,7 @@ export const countWhere = (test: Sql): Sql => sql`COUNT(CASE WHEN ${test} THEN 1
 /** Joins texts so that no two different lists give the same result: each carries its length, and NULL is a dot. */
 export const packed = (values: readonly Sql[]): Sql =>
   sql`CONCAT(${list(values.map((value) => sql`COALESCE(${cast(sql`LENGTH(${value})`, "text")} || ':', '.'), COALESCE(${value}, '')`))})`;
+
+export const replace = (value: Sql, pattern: string, replacement: string): Sql => ({
+  render: (d) => d.rewrite(value.render(d), [pattern, replacement]),
+});

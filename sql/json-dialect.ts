@@ -17,6 +17,4 @@ export interface JsonDialect {
   eachElement(value: string): Unnesting;
   /** The whole matches of a pattern, which must not match empty text. */
   eachMatch(value: string, pattern: string): Unnesting;
-  /** Replaces every match. `\1` is the first group. */
-  replace(value: string, pattern: string, replacement: string): string;
 }

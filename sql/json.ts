@@ -9,10 +9,6 @@ export const member = (value: Sql, path: string): Sql => ({ render: (d) => d.jso
 export const scalar = (value: Sql, path: string): Sql =>
   sql`NULLIF(TRIM(${{ render: (d) => d.json.scalar(value.render(d), path) }}), '')`;
 
-export const replace = (value: Sql, pattern: string, replacement: string): Sql => ({
-  render: (d) => d.json.replace(value.render(d), pattern, replacement),
-});
-
 const unnested = (rows: Sql, columns: Sql, unnesting: (dialect: Dialect) => Unnesting): Sql => sql`
   SELECT ${columns}, ${{ render: (d) => unnesting(d).item }} AS item
   FROM (

@@ -54,8 +54,10 @@ test("a run that stops between the mapping and the log still logs its merge", as
     patched(connection, {
       commit(transaction) {
         const names = transaction.statements.map(({ name }) => name);
-        expect(names.indexOf("merge mapping")).toBeLessThan(names.indexOf("append to log"));
-        return failAt(names.indexOf("append to log") + 1)(connection).commit(transaction);
+        expect(names.indexOf("merge nexus_resolved_identifiers")).toBeLessThan(
+          names.indexOf("fill nexus_resolution_log"),
+        );
+        return failAt(names.indexOf("fill nexus_resolution_log") + 1)(connection).commit(transaction);
       },
     }),
   );

@@ -82,7 +82,6 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     trim: (value) => `TRIM(${value}, ${quoteText(WHITESPACE)})`,
     compose: (value) => `NORMALIZE(${value}, NFC)`,
     matches: (value, pattern) => `REGEXP_CONTAINS(${value}, ${quoteText(`^(?:${pattern})$`)})`,
-    remove: (value, pattern) => rewrite(value, [pattern, ""]),
     rewrite,
     once: (value, expression) => expression(value),
     json,

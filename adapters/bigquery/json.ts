@@ -14,6 +14,4 @@ export const json: JsonDialect = {
   scalar: (value, path) => `JSON_VALUE(${value}, '$.${path}')`,
   eachElement: (value) => each(`JSON_QUERY_ARRAY(IF(JSON_TYPE(${value}) = 'array', ${value}, NULL), '$')`),
   eachMatch: (value, pattern) => each(`REGEXP_EXTRACT_ALL(${value}, ${quoteText(withoutGroups(pattern))})`),
-  replace: (value, pattern, replacement) =>
-    `REGEXP_REPLACE(${value}, ${quoteText(pattern)}, ${quoteText(replacement)})`,
 };

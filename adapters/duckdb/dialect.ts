@@ -65,7 +65,6 @@ export const duckdbDialect: Dialect = {
     `ELSE regexp_replace(${value}, '^${whitespace}|${whitespace}$', '', 'g') END`,
   compose: (value) => `nfc_normalize(${value})`,
   matches: (value, pattern) => `regexp_full_match(${value}, ${quoteText(pattern)})`,
-  remove: (value, pattern) => `regexp_replace(${value}, ${quoteText(pattern)}, '', 'g')`,
   rewrite: (value, ...rewrites) =>
     rewrites.reduce((text, [from, to]) => `regexp_replace(${text}, ${quoteText(from)}, ${quoteText(to)}, 'g')`, value),
   once: (value, expression) => `list_transform([${value}], lambda _nexus_once: ${expression("_nexus_once")})[1]`,

@@ -10,6 +10,4 @@ export const json: JsonDialect = {
   scalar: (value, path) => `(json_value(${value}, '$.${path}') ->> '$')`,
   eachElement: (value) => each(`json_extract(${value}, '$[*]')`),
   eachMatch: (value, pattern) => each(`regexp_extract_all(${value}, ${quoteText(pattern)})`),
-  replace: (value, pattern, replacement) =>
-    `regexp_replace(${value}, ${quoteText(pattern)}, ${quoteText(replacement)}, 'g')`,
 };

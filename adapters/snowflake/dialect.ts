@@ -90,7 +90,6 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     trim: (value) => `TRIM(${asText(value)}, ${quoteText(WHITESPACE)})`,
     compose,
     matches,
-    remove: (value, pattern) => rewrite(value, [pattern, ""]),
     rewrite,
     once: (value, expression) => expression(value),
     json,

@@ -1,6 +1,5 @@
 import type { JsonDialect } from "../../sql/json-dialect.js";
 import { quoteText } from "./quote.js";
-import { rewrite } from "./regex.js";
 
 const member = (value: string, path: string): string => `GET_PATH(${value}, '${path}')`;
 
@@ -20,5 +19,4 @@ export const json: JsonDialect = {
     join: flatten(`TO_VARIANT(REGEXP_SUBSTR_ALL(${value}, ${quoteText(pattern)}))`),
     item: "CAST(unnested.value AS VARCHAR)",
   }),
-  replace: (value, pattern, replacement) => rewrite(value, [pattern, replacement]),
 };

@@ -1,6 +1,7 @@
 import { type Column, type DateOrder, isTime } from "../dialect.js";
 import { cast, integer, type Sql, sql } from "../fragment.js";
-import { epochMicros, matches, remove, timeOf } from "../functions.js";
+import { epochMicros, matches, remove } from "../functions.js";
+import { timeOf } from "./times.js";
 
 // A revision is stored as text that sorts as the values do, so that one column serves every type and no digit is lost.
 // Its first character ranks the sorts of value: none, plain text, negative numbers, other numbers, and times.

@@ -1,4 +1,5 @@
-import { type ColumnKind, type DateOrder, type Dialect, isTime, type Rewrite } from "../dialect.js";
+import { type Column, type ColumnKind, type DateOrder, type Dialect, isTime, type Rewrite } from "../dialect.js";
+import { columnName, type Sql } from "../fragment.js";
 
 // The texts that are times, on every warehouse. A warehouse's own cast sees only text of a known shape: one would
 // read 24-01-01 as the year 24 and `epoch` as 1970, and another 20260304 as seconds since 1970.
@@ -129,7 +130,7 @@ export function readTime(d: Dialect, value: string, kind: ColumnKind, order?: Da
   const text = d.toText(value, kind);
   const tidy = d.rewrite(`LOWER(TRIM(${d.rewrite(text, TO_SINGLE_SPACES)}))`, ...TO_MARKED_CLOCK);
   const micros = (length: number) =>
-    d.fromMicros(`CAST(SUBSTR(${d.remove(text, "[^0-9]")} || '000000', 1, ${length}) AS ${d.types.integer})`);
+    d.fromMicros(`CAST(SUBSTR(${d.rewrite(text, ["[^0-9]", ""])} || '000000', 1, ${length}) AS ${d.types.integer})`);
   // The commonest shapes come first, and need no tidying.
   const shapes: Shape[] = [
     [ISO_IN_UTC, d.tryTimestamp(text, "utc")],
@@ -148,3 +149,10 @@ export function readTime(d: Dialect, value: string, kind: ColumnKind, order?: Da
   );
   return firstShape(d, text, shapes, written);
 }
+
+export const timeOf = (column: Column, dateOrder?: DateOrder): Sql =>
+  column.kind === "timestamp"
+    ? columnName(column)
+    : { render: (d) => readTime(d, columnName(column).render(d), column.kind, dateOrder) };
+
+export const timeFromText = (value: Sql): Sql => ({ render: (d) => readTime(d, value.render(d), "text") });

@@ -1,6 +1,7 @@
+import { timeOf } from "../clean/times.js";
 import type { Column } from "../dialect.js";
 import { cast, columnName, integer, listLines, ownTable, type Sql, type Statement, sql, word } from "../fragment.js";
-import { epochMicros, textOf, timeOf } from "../functions.js";
+import { epochMicros, textOf } from "../functions.js";
 import { EARLIEST, LATEST } from "../stamp.js";
 
 export const hasTimeOfDay = ({ kind }: Pick<Column, "kind">): boolean => kind === "datetime" || kind === "instant";

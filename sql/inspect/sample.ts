@@ -1,6 +1,7 @@
+import { timeOf } from "../clean/times.js";
 import type { Column, DateOrder } from "../dialect.js";
 import { columnName, integer, list, listLines, nothing, type Sql, type Statement, sql } from "../fragment.js";
-import { countWhere, now, present, textOf, timeOf } from "../functions.js";
+import { countWhere, now, present, textOf } from "../functions.js";
 
 /** Longer than any identifier worth guessing at. */
 const SAMPLED_CHARACTERS = 300;

@@ -1,8 +1,9 @@
 import { revisionOf, timeRevision } from "../clean/revision.js";
+import { timeOf } from "../clean/times.js";
 import { admittedValue, normalize } from "../clean/v1.js";
 import type { Column } from "../dialect.js";
 import { allOf, columnName, integer, join, listLines, nothing, type Sql, sql, word, words } from "../fragment.js";
-import { packed, present, textOf, timeOf } from "../functions.js";
+import { packed, present, textOf } from "../functions.js";
 import type { SettingsByType } from "../settings.js";
 import { type FactLayout, type Match, matchColumn } from "../store/facts.js";
 import { type Feed, occurredAtOf, STAMP } from "./window.js";

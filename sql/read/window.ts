@@ -1,3 +1,4 @@
+import { timeOf } from "../clean/times.js";
 import { type Column, type DateOrder, isTime } from "../dialect.js";
 import {
   allOf,
@@ -15,7 +16,7 @@ import {
   timestamp,
   unionAll,
 } from "../fragment.js";
-import { checksum, countWhere, epochMicros, matches, now, present, textOf, timeOf } from "../functions.js";
+import { checksum, countWhere, epochMicros, matches, now, present, textOf } from "../functions.js";
 import { addMicros, microsOf, type Stamp, type StampRange } from "../stamp.js";
 import { within } from "../store/history.js";
 

@@ -49,7 +49,7 @@ function cells(table: TableDefinition, row: AnyRow): (readonly [Sql, Sql])[] {
   });
 }
 
-export function selectRow<Table extends TableDefinition>(table: Table, row: RowOf<Table>): Sql {
+function selectRow<Table extends TableDefinition>(table: Table, row: RowOf<Table>): Sql {
   return sql`
     SELECT
       ${listLines(cells(table, row).map(([name, value]) => sql`${value} AS ${name}`))}`;

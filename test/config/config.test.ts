@@ -25,8 +25,8 @@ test.each([
 });
 
 test("values stay as they were written", () => {
-  const { rules } = load("identifiers: {code: {blocked: [007, 12e3, 1.10, 0x1F, true, null]}}");
-  expect(rules.get("code").blocked).toEqual(["007", "12e3", "1.10", "0x1F", "true", "null"]);
+  const { identifiers } = load("identifiers: {code: {blocked: [007, 12e3, 1.10, 0x1F, true, null]}}");
+  expect(identifiers.get("code").blocked).toEqual(["007", "12e3", "1.10", "0x1F", "true", "null"]);
 });
 
 test("variables expand to text, never to YAML", () => {

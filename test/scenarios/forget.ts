@@ -133,7 +133,7 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a whole entity is forgotten, and a short value only where it is that identifier", async () => {
+    test("a whole entity is forgotten, and a short value only where it is that identifier @tour", async () => {
       const world = await World.create(warehouse);
       await absorb(world, [["user_id:123", "device:d"], ["order:123"]]);
       expect(await world.nexus().forget("user_id:123", { yes: true, wholeEntity: true })).toMatchObject({

@@ -98,7 +98,7 @@ async function inFormat1(warehouse: TestWarehouse) {
 
 export const migrationScenarios = (warehouse: TestWarehouse) =>
   describe("migration", () => {
-    test("the first command migrates, says so, and runs go on as before", async () => {
+    test("the first command migrates, says so, and runs go on as before @tour", async () => {
       const { project, before } = await inFormat1(warehouse);
       const warnings = [expect.stringMatching(/^Migrated the stored tables from format 1 to 2/)];
       expect(await incremental(project)).toMatchObject({ outcome: "noop", last_run_id: 3, warnings });

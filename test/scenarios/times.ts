@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { timeOf } from "../../sql/clean/times.js";
 import type { DateOrder } from "../../sql/dialect.js";
 import { ownTable, sql } from "../../sql/fragment.js";
-import { epochMicros, timeOf } from "../../sql/functions.js";
+import { epochMicros } from "../../sql/functions.js";
 import { parseStamp, stampFromMicros } from "../../sql/stamp.js";
 import { Project } from "../support/project.js";
 import type { TestWarehouse } from "../support/warehouse.js";

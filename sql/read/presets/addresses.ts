@@ -1,6 +1,6 @@
 import { type Sql, sql, text } from "../../fragment.js";
-import { matches, remove } from "../../functions.js";
-import { eachMatch, replace } from "../../json.js";
+import { matches, remove, replace } from "../../functions.js";
+import { eachMatch } from "../../json.js";
 
 // RFC 5322 address lists. No two alternatives start alike, so POSIX and RE2 engines find the same matches.
 

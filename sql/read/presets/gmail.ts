@@ -1,5 +1,6 @@
+import { timeFromText } from "../../clean/times.js";
 import { lines, list, type Sql, sql, text } from "../../fragment.js";
-import { present, remove, timeFromText } from "../../functions.js";
+import { present, remove } from "../../functions.js";
 import { eachElement, member, scalar } from "../../json.js";
 import { STAMP } from "../window.js";
 import { mailboxes } from "./addresses.js";

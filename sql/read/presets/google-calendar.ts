@@ -1,5 +1,6 @@
+import { timeFromText } from "../../clean/times.js";
 import { cast, lines, type Sql, sql, text } from "../../fragment.js";
-import { epochMicros, matches, timeFromText } from "../../functions.js";
+import { epochMicros, matches } from "../../functions.js";
 import { eachElement, member, scalar } from "../../json.js";
 import { STAMP } from "../window.js";
 import { DOC, documents, OVER_RECORD, participants, type RawColumns, RECORD, WHEN_UNREADABLE } from "./participants.js";

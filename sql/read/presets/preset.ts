@@ -1,7 +1,8 @@
-import { type Column, type ColumnKind, type DateOrder } from "../../dialect.js";
+import { timeOf } from "../../clean/times.js";
+import type { Column, ColumnKind, DateOrder } from "../../dialect.js";
 import { columnName, list, listLines, nullOf, type Sql, sql } from "../../fragment.js";
-import { present, textOf, timeOf } from "../../functions.js";
-import { type Declaration, type IdentifierColumn, type TraitColumn, type WideForm } from "../form.js";
+import { present, textOf } from "../../functions.js";
+import type { Declaration, IdentifierColumn, TraitColumn, WideForm } from "../form.js";
 import { STAMP } from "../window.js";
 
 /** A preset's `identifiers` and `traits`, as the config would give them. */

@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { afterAll, expect, inject, test } from "vitest";
 import { bigqueryDialect } from "../../../adapters/bigquery/dialect.js";
+import { timeFromText } from "../../../sql/clean/times.js";
 import { render, type Sql, sql, text } from "../../../sql/fragment.js";
-import { timeFromText } from "../../../sql/functions.js";
 import { BAD_ZONES } from "../../scenarios/times.js";
 import { AWKWARD_TEXTS, samples } from "./samples.js";
 import { connectZetaSql } from "./zetasql.js";

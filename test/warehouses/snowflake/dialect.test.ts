@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Connection } from "../../../adapters/connection.js";
 import { snowflakeDialect } from "../../../adapters/snowflake/dialect.js";
 import { unicodeTables } from "../../../adapters/snowflake/unicode.js";
+import { timeOf } from "../../../sql/clean/times.js";
 import { type DateOrder, KEY_BITS, WHITESPACE } from "../../../sql/dialect.js";
 import {
   columnName,
@@ -27,7 +28,6 @@ import {
   now,
   remove,
   textOf,
-  timeOf,
   trim,
 } from "../../../sql/functions.js";
 import { addMicros, parseStamp, stampFromMicros } from "../../../sql/stamp.js";
