@@ -20,7 +20,8 @@ import { type FactLayout, isVisible, type Match, matchColumn, type StoredColumn,
 import { tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { MAPPING, VALIDITY, VERSION_COLUMNS } from "../store/tables.js";
-import { isServed, replacedVersions } from "../store/versions.js";
+import { isServed, replacedVersions, VERSION } from "../store/versions.js";
+import { soleHolders } from "./holders.js";
 
 const ofType = ({ entity, type }: Match): Sql => sql`entity_type = ${text(entity)} AND identifier_type = ${text(type)}`;
 
@@ -42,16 +43,13 @@ function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, 
   const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions})`;
   if (!temporal)
     return sql`LEFT JOIN ${tables.read(MAPPING, wanted)} AS ${found} ON ${found}.identifier_value = v.${value}`;
-  const moment = sql`COALESCE(f.occurred_at, f.stamp)`;
+  const facts = sql`
+    SELECT record_key, payload_hash, ${value} AS identifier_value, COALESCE(occurred_at, stamp) AS moment
+    FROM ${versions}`;
   return sql`
     LEFT JOIN (
-      SELECT f.record_key, f.payload_hash, MIN(w.entity_id) AS entity_id
-      FROM ${versions} AS f
-      JOIN ${tables.read(VALIDITY, wanted)} AS w ON w.identifier_value = f.${value}
-      WHERE w.valid_from <= ${moment} AND (w.valid_to IS NULL OR ${moment} < w.valid_to)
-      GROUP BY f.record_key, f.payload_hash
-      HAVING COUNT(*) = 1
-    ) AS ${found} ON ${sameColumns(`found_${index}`, "v", ["record_key", "payload_hash"])}`;
+      ${soleHolders(facts, tables.read(VALIDITY, wanted))}
+    ) AS ${found} ON ${sameColumns(`found_${index}`, "v", VERSION)}`;
 }
 
 /** Gives each visible version the entity of its first identifier that resolves, and notes where that is a change. */

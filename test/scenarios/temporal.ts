@@ -66,6 +66,25 @@ export const temporalScenarios = (warehouse: TestWarehouse) =>
       await expect(holder({ at: "2024-01-09" })).rejects.toMatchObject(fault("not_found", /Nobody holds card:late/));
     });
 
+    test("a card that passes through many hands has one holder, none or two at each moment", async () => {
+      const shop = await Shop.create(warehouse);
+      await shop.load("people", 1, [
+        holds("ada", "busy", 2),
+        holds("bo", "busy", 4, 5),
+        holds("ada", "busy", 6, 8),
+        holds("cy", "busy", 6, 10),
+        holds("bo", "busy", 10),
+        holds("cy", "other", 1),
+      ]);
+      const holders = [null, ada, ada, bo, null, null, null, cy, cy, bo, bo];
+      await shop.load("orders", 1, [...purchases("busy", ...holders.map((_, i) => i + 1)), ...purchases("other", 6)]);
+      await shop.run();
+      expect(await shop.served("entity_id")).toEqual({
+        ...Object.fromEntries(holders.map((holder, i) => [`busy@${i + 1}`, holder])),
+        "other@6": cy,
+      });
+    });
+
     test("two holders at once match nobody until they merge, and a long-form assignment may take two runs", async () => {
       const shop = await Shop.create(warehouse);
       await shop.createTable("long_rows", LONG_FORM);
