@@ -2,8 +2,9 @@ import { anyOf, integer, lines, list, listLines, type Sql, sql, text, word } fro
 import { compose, matches, trim } from "../functions.js";
 import { groupBy } from "../group.js";
 import { DEFAULT_SETTINGS, type Normalizer, type SettingsByType, settingsOf, type TypeSettings } from "../settings.js";
+import { isBlocked } from "./blocked.js";
 import { isFiller, NULL_SPELLINGS } from "./fillers.js";
-import { completePhone, NO_PHONE, phoneDigits, phonePatterns } from "./phone.js";
+import { completePhone, NO_PHONE, phoneDigits } from "./phone.js";
 
 // Cleaning, version 1. Stored identifiers and decisions depend on every detail of it, so what it gives must never change.
 
@@ -56,25 +57,6 @@ function normalized(slot: Slot, { normalize, countryCode }: TypeSettings): Sql {
   return compose(sql`LOWER(${trimmed})`);
 }
 
-/** A blocked value is normalised like the data, so that it may be written as it appears in the source. */
-function blockedAs(written: string, { normalize, countryCode }: TypeSettings): string[] {
-  if (normalize === "none") return [written];
-  if (normalize === "phone") return phonePatterns(written, countryCode);
-  return [(normalize === "trim" ? written : written.toLowerCase()).trim().normalize("NFC")];
-}
-
-export function isBlocked(slot: Slot, settings: TypeSettings): Sql {
-  const all = [...new Set(settings.blocked.flatMap((written) => blockedAs(written, settings)))];
-  const exact = all.filter((spelling) => !spelling.includes("*"));
-  const patterns = all
-    .filter((spelling) => spelling.includes("*"))
-    .map((spelling) => spelling.replace(/[.+?^$(){}|[\]\\]/g, "\\$&").replace(/\*+/g, "(.|\n|\r)*"));
-  return anyOf([
-    ...(exact.length > 0 ? [sql`${word(slot.as)} IN (${list(exact.map(text))})`] : []),
-    ...patterns.map((pattern) => matches(word(slot.as), pattern)),
-  ]);
-}
-
 function isPlaceholder(slot: Slot, settings: TypeSettings): Sql {
   if (!settings.placeholders) return sql`FALSE`;
   const asWritten = isFiller(trimmedOf(slot), PLACEHOLDERS);
@@ -119,7 +101,7 @@ function judge(slot: Slot, types: SettingsByType): Sql {
       WHEN ${trimmed} IS NULL OR ${trimmed} = '' OR ${value} = '' THEN ${problem("placeholder")}
       WHEN LENGTH(${trimmed}) > ${longest} OR LENGTH(${value}) > ${longest} THEN ${problem("too_long")}
       WHEN ${byType(slot, types, placeholderTest, isPlaceholder)} THEN ${problem("placeholder")}
-      WHEN ${byType(slot, types, blocking, isBlocked)} THEN ${problem("blocked")}
+      WHEN ${byType(slot, types, blocking, (_, settings) => isBlocked(value, settings))} THEN ${problem("blocked")}
     END AS ${problemOf(slot)}`;
 }
 

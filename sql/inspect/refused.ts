@@ -1,6 +1,7 @@
-import { isBlocked } from "../clean/v1.js";
-import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
+import { isBlocked } from "../clean/blocked.js";
+import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, words } from "../fragment.js";
 import { countWhere } from "../functions.js";
+import { groupBy } from "../group.js";
 import { firstPer } from "../relations.js";
 import { isType } from "../resolve/hubs.js";
 import type { TypeSettings } from "../settings.js";
@@ -18,11 +19,11 @@ export interface BlockedPattern {
 
 /** Mapped identifiers that the config now blocks, under the index of the first pattern that matches. */
 export function findAbsorbed(patterns: readonly BlockedPattern[], sizes: Sql, shown: number): Statement {
-  const tests = patterns.map(({ type, pattern, settings }) => {
-    const slot = { type, raw: sql`identifier_value`, as: "identifier_value" };
-    return sql`LOWER(identifier_type) = ${text(type)} AND ${isBlocked(slot, { ...settings, blocked: [pattern] })}`;
-  });
-  const types = [...new Set(patterns.map(({ type }) => type))];
+  const blocks = (type: string, settings: TypeSettings): Sql =>
+    sql`${isType(type)} AND ${isBlocked(sql`identifier_value`, settings)}`;
+  const tests = patterns.map(({ type, pattern, settings }) => blocks(type, { ...settings, blocked: [pattern] }));
+  // Whole lists are quick to test, so only the values that they block are held against each pattern.
+  const wholeLists = groupBy(patterns, ({ type }) => type).map(([{ type, settings }]) => blocks(type, settings));
   const order = sql`held DESC, identifier_value, entity_id`;
   return {
     name: "find blocked values in the mapping",
@@ -36,10 +37,9 @@ export function findAbsorbed(patterns: readonly BlockedPattern[], sizes: Sql, sh
               ${lines(tests.map((test, index) => sql`WHEN ${test} THEN ${integer(index)}`))}
             END AS pattern_no
           FROM ${tableOf(MAPPING)}
-          WHERE ${anyOf(types.map(isType))}
+          WHERE ${anyOf(wholeLists)}
         ) AS m
         JOIN ${sizes} AS s ON s.entity_id = m.entity_id
-        WHERE m.pattern_no IS NOT NULL
       )
       SELECT * FROM ${firstPer(sql`blocked`, { per: sql`pattern_no`, order, most: shown })} AS examples ORDER BY ${order}`,
   };
