@@ -13,7 +13,7 @@ import {
   text,
   word,
 } from "../fragment.js";
-import { countWhere, epochMicros, jsonObject, md5, packed, textOf } from "../functions.js";
+import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf } from "../functions.js";
 import type { Party, SettingsByType } from "../settings.js";
 import { nullColumn } from "../store/literals.js";
 import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
@@ -71,19 +71,21 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
   const slot = (kind: string, name: string | null, from?: Party, to?: Party): Sql =>
     sql`${text(kind)} AS slot_kind, ${text(name)} AS slot_name, ${text(from?.entity ?? null)} AS a_entity, ${text(from?.role ?? null)} AS a_role, ${text(to?.entity ?? null)} AS b_entity, ${text(to?.role ?? null)} AS b_role`;
   const extra = [
-    ...traits.map(({ column }, index) => sql`${optionalText(column)} AS trait_${integer(index)}`),
+    ...traits.map(({ column }, index) => sql`${textOf(column)} AS trait_${integer(index)}`),
     ...relationships.map(({ isActive }, index) => sql`${optionalText(isActive)} AS active_${integer(index)}`),
     sql`${optionalText(record?.id)} AS record_id`,
     sql`${record ? textOf(record.payload) : nullOf("text")} AS payload`,
   ];
   const values = [
-    sql`payload`,
+    nullOf("text"),
     ...traits.map((trait, index) => sql`CASE WHEN ${has(trait)} THEN trait_${integer(index)} END`),
     ...relationships.map(
       ({ from, to }, index) =>
         sql`CASE WHEN ${has(from)} AND ${has(to)} THEN ${activity(sql`active_${integer(index)}`)} END`,
     ),
   ];
+  // A cell is trimmed once it is picked: a trim for each of hundreds of columns takes seconds to plan.
+  const slotValue = sql`CASE WHEN slot = 0 THEN payload ELSE ${present(sql`slot_cell`)} END`;
   // Rows with no id of their own are not versions of each other, so one that lacks a trait must not withdraw it.
   const ownKey = sql`CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN ${packed([sql`slot_name`, sql`a_entity`, sql`a_role`])} ELSE '' END`;
   // A rejected row has a key of its own, so that it neither replaces a sound version nor is replaced.
@@ -101,15 +103,18 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
         other_entity_type: sql`b_entity`,
       })}
     FROM (
-      SELECT wide_rows.*, slots.*, ${bySlot(values)} AS slot_value
+      SELECT picked.*, ${slotValue} AS slot_value
       FROM (
-        ${wideCells(feed, form, rows, extra)}
-      ) AS wide_rows
-      ${crossSlots([
-        slot("event", null),
-        ...traits.map((trait) => slot("trait", trait.name, trait)),
-        ...relationships.map(({ type, from, to }) => slot("relationship", type, from, to)),
-      ])}
+        SELECT wide_rows.*, slots.*, ${bySlot(values)} AS slot_cell
+        FROM (
+          ${wideCells(feed, form, rows, extra)}
+        ) AS wide_rows
+        ${crossSlots([
+          slot("event", null),
+          ...traits.map((trait) => slot("trait", trait.name, trait)),
+          ...relationships.map(({ type, from, to }) => slot("relationship", type, from, to)),
+        ])}
+      ) AS picked
     ) AS unpivoted
     WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)`;
 }

@@ -50,7 +50,21 @@ export const crossSlots = (slots: readonly Sql[]): Sql => sql`
     ${unionAll(slots.map((cells, slot) => sql`SELECT ${integer(slot)} AS slot, ${cells}`))}
   ) AS slots`;
 
-export const bySlot = (values: readonly Sql[]): Sql => sql`
-  CASE slot
-    ${lines(values.map((value, slot) => sql`WHEN ${integer(slot)} THEN ${value}`))}
-  END`;
+/** A CASE tries its branches in turn. Beyond this many, halving the slots first is quicker. */
+const MOST_BRANCHES = 8;
+
+/** The value of the row's `slot`, where `values` start at slot `first`. */
+export function bySlot(values: readonly Sql[], first = 0): Sql {
+  if (values.length <= MOST_BRANCHES) {
+    return sql`
+      CASE slot
+        ${lines(values.map((value, index) => sql`WHEN ${integer(first + index)} THEN ${value}`))}
+      END`;
+  }
+  const half = Math.ceil(values.length / 2);
+  return sql`
+    CASE
+      WHEN slot < ${integer(first + half)} THEN ${bySlot(values.slice(0, half), first)}
+      ELSE ${bySlot(values.slice(half), first + half)}
+    END`;
+}

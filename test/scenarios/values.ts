@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { sql, text } from "../../sql/fragment.js";
 import { mint } from "../support/model.js";
-import { day, Project } from "../support/project.js";
+import { day, Project, sortRows } from "../support/project.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { LONG_FORM, World } from "../support/world.js";
 
@@ -166,6 +166,38 @@ export const valueScenarios = (warehouse: TestWarehouse) =>
         untyped: 0,
         forgotten: 0,
       });
+    });
+
+    test("a long blocked list matches whole values, whatever the shape of its patterns", async () => {
+      const many = Array.from({ length: 600 }, (_, i) => `m${i}*z`);
+      const ends = ["exact", "pre*", "😀é*", "*@spam.test", "**@s.test", "*😀"];
+      const blocked = [...ends, "a*b", "a*bc", "a*d", "*mid*", "(x|y)*.+", "[q]*\\", ...many];
+      const caught = [
+        ...["exact", "pre", "pre\nfix", "😀éa", "@spam.test", "u@spam.test", "u@s.test", "u😀"],
+        ...["ab", "a\n-bc", "a-d", "amidst", "(x|y)-.+", "[q]\\", "m0z", "m599-z", "m99z"],
+      ];
+      const kept = ["exactly", "pr", "apre", "😀e", "u@spam.tests", "u@spamxtest", "a-c", "abcc", "x-.+", "q\\", "m1"];
+      const { project, result } = await wide(
+        warehouse,
+        ["code"],
+        [...caught, ...kept].map((code) => ({ code })),
+        { identifiers: { code: { blocked } } },
+      );
+      expect((await project.groups()).flat().sort()).toEqual(kept.map((code) => `code:${code}`).sort());
+      expect(result.dropped.blocked).toBe(caught.length);
+    });
+
+    test("each of many columns keeps its own identifier or trait, trimmed", async () => {
+      const named = (prefix: string, count: number) => Array.from({ length: count }, (_, i) => `${prefix}${i}`);
+      const [identifiers, traits] = [named("id", 9), named("trait", 20)];
+      const cells = Object.fromEntries([...identifiers, ...traits].map((name) => [name, ` of ${name}\t`]));
+      const { project } = await wide(warehouse, identifiers, [{ ...cells, event_id: "e", blank: " ", absent: null }], {
+        sources: { wide: { table: "wide", identifiers, traits: ["blank", ...traits, "absent"] } },
+      });
+      expect(await project.groups()).toEqual([identifiers.map((name) => `${name}:of ${name}`)]);
+      expect(await project.read("nexus_resolved_entity_traits", ["trait_name", "trait_value"])).toEqual(
+        sortRows(traits.map((name) => [name, `of ${name}`])),
+      );
     });
 
     test("wide rows link by role, and never through a repeated event id", async () => {

@@ -183,8 +183,7 @@ WITH judged AS (
           ELSE CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END
         END THEN 'placeholder'
         WHEN CASE
-          WHEN identifier_value_rule IN ('email') THEN (regexp_full_match(identifier_value, 'noreply@(.|
-|)*'))
+          WHEN identifier_value_rule IN ('email') THEN (LEFT(identifier_value, 8) IN ('noreply@'))
           ELSE FALSE
         END THEN 'blocked'
       END AS identifier_value_problem
@@ -502,32 +501,35 @@ WHERE probe_key IN (
       CAST(NULL AS VARCHAR) AS other_identifier_type,
       CAST(NULL AS VARCHAR) AS other_identifier_value
     FROM (
-      SELECT wide_rows.*, slots.*, CASE slot
-        WHEN 0 THEN payload
-      END AS slot_value
+      SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
       FROM (
-        SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+        SELECT wide_rows.*, slots.*, CASE slot
+          WHEN 0 THEN CAST(NULL AS VARCHAR)
+        END AS slot_cell
         FROM (
-          SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+          SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
           FROM (
-            SELECT
-              (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-              (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-              CAST(NULL AS VARCHAR) AS record_id,
-              CAST(NULL AS VARCHAR) AS payload,
-              CAST(NULL AS VARCHAR) AS given_id,
-              CAST(NULL AS VARCHAR) AS event_name,
-              CAST(NULL AS VARCHAR) AS row_role,
-              CAST(NULL AS VARCHAR) AS reason,
-              CAST(NULL AS TIMESTAMP) AS occurred_at,
-              _nexus_stamp AS stamp
-            FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-          ) AS cells
-        ) AS hashed
-      ) AS wide_rows
-      CROSS JOIN (
-        SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
-      ) AS slots
+            SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+            FROM (
+              SELECT
+                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                CAST(NULL AS VARCHAR) AS record_id,
+                CAST(NULL AS VARCHAR) AS payload,
+                CAST(NULL AS VARCHAR) AS given_id,
+                CAST(NULL AS VARCHAR) AS event_name,
+                CAST(NULL AS VARCHAR) AS row_role,
+                CAST(NULL AS VARCHAR) AS reason,
+                CAST(NULL AS TIMESTAMP) AS occurred_at,
+                _nexus_stamp AS stamp
+              FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+            ) AS cells
+          ) AS hashed
+        ) AS wide_rows
+        CROSS JOIN (
+          SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
+        ) AS slots
+      ) AS picked
     ) AS unpivoted
     WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
   ) AS arrived
@@ -557,32 +559,35 @@ WITH offered AS (
       CAST(NULL AS VARCHAR) AS other_identifier_type,
       CAST(NULL AS VARCHAR) AS other_identifier_value
     FROM (
-      SELECT wide_rows.*, slots.*, CASE slot
-        WHEN 0 THEN payload
-      END AS slot_value
+      SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
       FROM (
-        SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+        SELECT wide_rows.*, slots.*, CASE slot
+          WHEN 0 THEN CAST(NULL AS VARCHAR)
+        END AS slot_cell
         FROM (
-          SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+          SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
           FROM (
-            SELECT
-              (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-              (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-              CAST(NULL AS VARCHAR) AS record_id,
-              CAST(NULL AS VARCHAR) AS payload,
-              CAST(NULL AS VARCHAR) AS given_id,
-              CAST(NULL AS VARCHAR) AS event_name,
-              CAST(NULL AS VARCHAR) AS row_role,
-              CAST(NULL AS VARCHAR) AS reason,
-              CAST(NULL AS TIMESTAMP) AS occurred_at,
-              _nexus_stamp AS stamp
-            FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-          ) AS cells
-        ) AS hashed
-      ) AS wide_rows
-      CROSS JOIN (
-        SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
-      ) AS slots
+            SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+            FROM (
+              SELECT
+                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                CAST(NULL AS VARCHAR) AS record_id,
+                CAST(NULL AS VARCHAR) AS payload,
+                CAST(NULL AS VARCHAR) AS given_id,
+                CAST(NULL AS VARCHAR) AS event_name,
+                CAST(NULL AS VARCHAR) AS row_role,
+                CAST(NULL AS VARCHAR) AS reason,
+                CAST(NULL AS TIMESTAMP) AS occurred_at,
+                _nexus_stamp AS stamp
+              FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+            ) AS cells
+          ) AS hashed
+        ) AS wide_rows
+        CROSS JOIN (
+          SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
+        ) AS slots
+      ) AS picked
     ) AS unpivoted
     WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
   ) AS arrived
