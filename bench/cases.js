@@ -1,4 +1,6 @@
 // Each case measures, checks what nexus wrote, and reports figures and ratios.
+import { count, megabytes, seconds } from "./figures.js";
+import { growth } from "./growth.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
 import { chain, customers, hub, orders, visits } from "./workload.js";
 
@@ -7,10 +9,7 @@ const REFRESH = ["full-refresh", "--epoch"];
 const SAMPLES = { loads: 3, batches: 7, idle: 9 };
 const SMALL_BATCHES = { runs: 200, rows: 500, compared: 25 };
 
-const count = (rows) => rows.toLocaleString("en-US");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const seconds = (time) => `${time.toFixed(time < 10 ? 2 : 1)} s`;
-const megabytes = (bytes) => `${count(Math.round(bytes / 1e6))} MB`;
 
 /** The median seconds of each job. They take turns, so that a slow spell of the machine falls on all alike. */
 async function sideBySide(samples, jobs) {
@@ -162,4 +161,4 @@ async function facts(bench) {
   target("That batch, against the load", increment / load, { atMost: 0.2 });
 }
 
-export const CASES = { history, memory, shapes, creep, facts };
+export const CASES = { history, memory, shapes, creep, facts, growth };

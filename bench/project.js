@@ -5,19 +5,20 @@ import { fileURLToPath } from "node:url";
 import { DuckDBInstance } from "@duckdb/node-api";
 
 const CLI = fileURLToPath(new URL("../bin/run.js", import.meta.url));
-const REPORT_MEMORY = `data:text/javascript,
+const REPORT_USAGE = `data:text/javascript,
   import { writeSync } from "node:fs";
-  process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS * 1024)));`;
+  process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
 
-/** Times a whole process. It may write its peak of resident bytes to descriptor 3. */
+/** Times a whole process. One that writes its `resourceUsage()` to descriptor 3 also gives peak bytes and CPU seconds. */
 export function timeProcess(program, args, cwd) {
   const started = performance.now();
   const { status, output, error } = spawnSync(program, args, { cwd, encoding: "utf8", stdio: Array(4).fill("pipe") });
   const seconds = (performance.now() - started) / 1000;
   if (error) throw error;
-  const [, stdout, stderr, resident] = output;
+  const [, stdout, stderr, usage] = output;
   if (status !== 0) throw new Error(`${args.join(" ")} failed:\n${stdout}${stderr}`);
-  return { seconds, stdout, resident: Number(resident) };
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(usage || "{}");
+  return { seconds, stdout, resident: maxRSS * 1024, cpu: (userCPUTime + systemCPUTime) / 1e6 };
 }
 
 /** A folder with a config and a DuckDB file. */
@@ -49,7 +50,7 @@ export class Project {
   }
 
   nexus(...args) {
-    const run = timeProcess(process.execPath, ["--import", REPORT_MEMORY, CLI, ...args, "--json"], this.folder);
+    const run = timeProcess(process.execPath, ["--import", REPORT_USAGE, CLI, ...args, "--json"], this.folder);
     return { ...run, result: JSON.parse(run.stdout) };
   }
 
