@@ -12,6 +12,7 @@ import { factScenarios } from "./facts.js";
 import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
+import { listScenarios } from "./lists.js";
 import { migrationScenarios } from "./migration.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
@@ -45,6 +46,7 @@ const GROUPS = [
   historyScenarios,
   splitScenarios,
   forgetScenarios,
+  listScenarios,
 ];
 
 /**
