@@ -80,6 +80,9 @@ merge.run = lambda cursor, *rest: run_merge(WithinTransaction(cursor), *rest)
 # sqlglot has already decoded a literal's escapes. A second pass turns a backslash before u0041 into A.
 rules.NODE_RULES.remove(rules.strings.string_escapes)
 
+# sqlglot takes some twenty Python frames for each bracket, so it refuses nesting that ZetaSQL accepts.
+sys.setrecursionlimit(20_000)
+
 # DuckDB's words for a lost race become BigQuery's.
 errors.DUCKDB_ERRORS[:0] = [
     (
