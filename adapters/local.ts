@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Column } from "../sql/dialect.js";
+import type { OpenFiles } from "./connection.js";
 import { duckdbSettings } from "./duckdb/settings.js";
 import type { WarehouseSettings } from "./index.js";
 
@@ -29,6 +30,14 @@ export interface Written {
 
 export const writePages = async (pages: AsyncIterable<Page>, job: FileJob): Promise<Written> =>
   (await import("./duckdb/export/stage.js")).stageAndCopy(pages, job);
+
+export interface LocalTable extends Pick<OpenFiles, "columns" | "warnings"> {
+  /** Absent where the file lacks one of the columns that were asked for. */
+  readonly rows: Page | undefined;
+}
+
+export const readLocalTable = async (path: string, columns: readonly string[], most: number): Promise<LocalTable> =>
+  (await import("./duckdb/files/table.js")).readTable(path, columns, most);
 
 /** The database file of a config that names none. */
 export const DEFAULT_DATABASE_FILE = duckdbSettings.parse({}).path;

@@ -106,6 +106,10 @@ export interface Dialect {
   matches(value: string, pattern: string): string;
   /** Replaces every match of each pattern in turn. */
   rewrite(value: string, ...rewrites: readonly Rewrite[]): string;
+  /** Replaces every match of a pattern that is itself SQL. */
+  replaceAll(value: string, pattern: string, replacement: string): string;
+  /** Aggregates texts, in any order. */
+  joined(value: string, separator: string): string;
   /** An expression that uses `value` several times, which is computed once where the warehouse can. */
   once(value: string, expression: (value: string) => string): string;
   readonly json: JsonDialect;

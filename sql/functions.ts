@@ -1,5 +1,6 @@
 import { type Column, type ColumnKind, type ColumnType, type TableDefinition, typeName } from "./dialect.js";
-import { cast, columnName, list, ownTable, type Sql, sql, word, words } from "./fragment.js";
+import { cast, columnName, list, nothing, ownTable, type Sql, sql, timestamp, word, words } from "./fragment.js";
+import { LATEST, stampFromMicros } from "./stamp.js";
 
 export const now: Sql = { render: (d) => d.now };
 export const epochMicros = (value: Sql): Sql => ({ render: (d) => d.epochMicros(value.render(d)) });
@@ -59,3 +60,15 @@ export const packed = (values: readonly Sql[]): Sql =>
 export const replace = (value: Sql, pattern: string, replacement: string): Sql => ({
   render: (d) => d.rewrite(value.render(d), [pattern, replacement]),
 });
+
+export const replaceAll = (value: Sql, pattern: Sql, replacement: string): Sql => ({
+  render: (d) => d.replaceAll(value.render(d), pattern.render(d), replacement),
+});
+export const joined = (value: Sql, separator: string): Sql => ({ render: (d) => d.joined(value.render(d), separator) });
+
+/** Later than any time that a row can have. */
+export const FOREVER = timestamp(stampFromMicros(LATEST));
+
+/** Whether any row of a group, or of a `window`, passes the test. */
+export const anyRow = (test: Sql, window?: Sql): Sql =>
+  sql`(${countWhere(test)}${window ? sql` OVER (PARTITION BY ${window})` : nothing} > 0)`;

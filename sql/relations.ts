@@ -1,4 +1,4 @@
-import { integer, listLines, nothing, type Sql, type Statement, sql, word, words } from "./fragment.js";
+import { integer, list, listLines, nothing, type Sql, type Statement, sql, word, words } from "./fragment.js";
 
 /** Counts several tables in one statement. */
 export const countRows = (tables: Readonly<Record<string, Sql>>): Statement => ({
@@ -38,3 +38,7 @@ export function firstPer(table: Sql, { per, order, most = 1, ties = false }: Ran
       QUALIFY ${place} ${most === 1 ? sql`=` : sql`<=`} ${integer(most)}
     )`;
 }
+
+/** A select list of these columns, each as it is unless `cells` gives it. */
+export const columnsWith = (columns: readonly string[], cells: Readonly<Record<string, Sql>>): Sql =>
+  list(columns.map((name) => (cells[name] ? sql`${cells[name]} AS ${word(name)}` : word(name))));

@@ -14,11 +14,12 @@ import { type Explanation, explain } from "./engine/inspect/explain.js";
 import { type Entity, lookup } from "./engine/inspect/lookup.js";
 import { type Status, status } from "./engine/inspect/status.js";
 import { type Verification, verify } from "./engine/inspect/verify.js";
-import { dropLeftovers, type ForgetOptions, forget } from "./engine/operations/forget.js";
+import { dropLeftovers, forget } from "./engine/operations/forget.js";
 import { lift } from "./engine/operations/lift.js";
 import { type MigrationResult, migrate } from "./engine/operations/migrate.js";
 import { refresh } from "./engine/operations/refresh.js";
 import { repair } from "./engine/operations/repair.js";
+import type { ForgetOptions } from "./engine/operations/requests.js";
 import { incrementalRun } from "./engine/operations/run.js";
 import { split } from "./engine/operations/split.js";
 import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
@@ -164,10 +165,10 @@ export class Nexus {
     return this.operate(!options.yes, (session) => lift(session, subject, options));
   }
 
-  /** Erases `type:value` from every nexus table, and keeps it out. */
-  forget(identifier: string, options: ForgetOptions = {}): Promise<RunResult> {
+  /** Erases one `type:value`, or several in one run, from every nexus table, and keeps them out. */
+  forget(identifier: string | readonly string[], options: ForgetOptions = {}): Promise<RunResult> {
     return this.session(!options.yes, async (session) => {
-      const result = await runPipeline(session, forget(session, identifier, options), !options.yes);
+      const result = await runPipeline(session, forget(session, [identifier].flat(), options), !options.yes);
       if (options.yes) await dropLeftovers(session);
       return result;
     });

@@ -83,6 +83,8 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     compose: (value) => `NORMALIZE(${value}, NFC)`,
     matches: (value, pattern) => `REGEXP_CONTAINS(${value}, ${quoteText(`^(?:${pattern})$`)})`,
     rewrite,
+    replaceAll: (value, pattern, replacement) => `REGEXP_REPLACE(${value}, ${pattern}, ${quoteText(replacement)})`,
+    joined: (value, separator) => `STRING_AGG(${value}, ${quoteText(separator)})`,
     once: (value, expression) => expression(value),
     json,
 

@@ -67,6 +67,8 @@ export const duckdbDialect: Dialect = {
   matches: (value, pattern) => `regexp_full_match(${value}, ${quoteText(pattern)})`,
   rewrite: (value, ...rewrites) =>
     rewrites.reduce((text, [from, to]) => `regexp_replace(${text}, ${quoteText(from)}, ${quoteText(to)}, 'g')`, value),
+  replaceAll: (value, pattern, replacement) => `regexp_replace(${value}, ${pattern}, ${quoteText(replacement)}, 'g')`,
+  joined: (value, separator) => `string_agg(${value}, ${quoteText(separator)})`,
   once: (value, expression) => `list_transform([${value}], lambda _nexus_once: ${expression("_nexus_once")})[1]`,
   json,
 

@@ -91,6 +91,8 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     compose,
     matches,
     rewrite,
+    replaceAll: (value, pattern, replacement) => `REGEXP_REPLACE(${value}, ${pattern}, ${quoteText(replacement)})`,
+    joined: (value, separator) => `LISTAGG(${value}, ${quoteText(separator)})`,
     once: (value, expression) => expression(value),
     json,
 

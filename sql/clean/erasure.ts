@@ -1,138 +1,144 @@
-import {
-  anyOf,
-  integer,
-  listLines,
-  nothing,
-  type Sql,
-  sameColumns,
-  sql,
-  subquery,
-  text,
-  word,
-  words,
-} from "../fragment.js";
-import { countWhere, md5, textOfValue, trim } from "../functions.js";
-import { type FactLayout, matchColumn, type StoredColumn, storeOf } from "../store/facts.js";
-import { tableOf } from "../store/literals.js";
-import { LINK } from "../store/tables.js";
+import type { Sql, Statement } from "../fragment.js";
+import { anyOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { countWhere, FOREVER, matches, md5, trim } from "../functions.js";
+import { columnsWith } from "../relations.js";
+import type { SettingsByType } from "../settings.js";
+import { settingsOf } from "../settings.js";
+import { bySlot, crossSlots } from "../slots.js";
+import { selectFrom } from "../store/change.js";
+import { DECISIONS } from "../store/tables.js";
+import { addressesIn, BARE_VALUE, plainAddress } from "./addresses.js";
+import { nationalForms } from "./phone.js";
+import { isTemporal } from "./spellings.js";
+import type { Cleaning } from "./v1.js";
+import { cleanedAs, isCleanedAs } from "./v1.js";
 
-// How forgotten values are kept out. The same tests judge rows on their way in, and stored rows when `forget` runs.
+// How a forget finds its values, from salted hashes alone. The same tests judge stored rows when `forget` runs, and
+// every row on its way in from then on.
+
+/** How some decisions saw the identifiers of one type. Looking through it, they hold whatever the config has become. */
+export interface Lens {
+  /** In lower case. */
+  readonly type: string;
+  readonly hashedType: string;
+  readonly cleaning: Cleaning;
+}
 
 export interface Erasure {
   readonly salt: string;
-  /** The decisions, with their salted hashes. */
+  /** Rows of DECISIONS. */
   readonly decided: Sql;
+  readonly lenses: readonly Lens[];
+  /** Whether any forget is of format 1, which hashed whole cells. */
+  readonly hasFormat1: boolean;
+  readonly types: SettingsByType;
 }
 
 export const identifierHash = (salt: string, type: Sql, value: Sql): Sql =>
   md5(sql`${text(salt)} || ${type} || ':' || ${value}`);
-
 export const textHash = (salt: string, cell: Sql): Sql => md5(sql`${text(`${salt} `)} || LOWER(${trim(cell)})`);
+/** Of an event id, an edge id or a fact's key, which mean something only in their `source`. */
+export const keyHash = (salt: string, what: "event_id" | "edge_id" | "record_key", source = sql`source`): Sql =>
+  md5(sql`${text(`${salt}#${what} `)} || ${source} || ' ' || ${word(what)}`);
 
-const isListed = ({ decided }: Erasure, hash: Sql): Sql =>
-  sql`COALESCE(${hash} IN (SELECT salted_hash FROM ${decided} AS decided WHERE salted_hash IS NOT NULL), FALSE)`;
+export const STAND_IN = "erased_";
+/** What takes the place of an id that held a forgotten value. It still has to tell rows apart. */
+export const standIn = (salt: string, id: Sql): Sql => sql`${text(STAND_IN)} || ${md5(sql`${text(salt)} || ${id}`)}`;
 
-export const isForgotten = (erasure: Erasure, type = sql`identifier_type`, value = sql`identifier_value`): Sql =>
-  isListed(erasure, identifierHash(erasure.salt, type, value));
-
-export const isErased = (erasure: Erasure, cell: Sql): Sql => isListed(erasure, textHash(erasure.salt, cell));
-
-/** What takes the place of an id that held a forgotten value. */
-export const standIn = ({ salt }: Erasure, id: Sql): Sql => sql`'erased_' || ${md5(sql`${text(salt)} || ${id}`)}`;
-
-/** An event or edge id still has to tell rows apart, so it is disguised instead of blanked. */
-export const disguised = (erasure: Erasure, id: Sql): Sql =>
-  sql`CASE WHEN ${isErased(erasure, id)} THEN ${standIn(erasure, id)} ELSE ${id} END`;
-
-/**
- * Adds `is_forgotten` to records: all that a row said of a party with a forgotten identifier, an event with nobody left
- * in it, and any record that holds erased text. `batch` has the identifier rows, with their `problem`.
- */
-export function judgeRecords(records: Sql, batch: Sql | undefined, erasure: Erasure): Sql {
-  const links = (rows: Sql) => sql`(SELECT DISTINCT ${words(LINK)} FROM ${rows} AS b WHERE problem = 'forgotten')`;
-  const joins = (rows: Sql) => sql`
-    LEFT JOIN ${links(rows)} AS a ON ${sameColumns("a", "x", LINK)}
-    LEFT JOIN ${links(rows)} AS b ON b.source = x.source AND b.edge_id = x.other_edge_id AND b.entity_type = x.other_entity_type
-    LEFT JOIN (
-      SELECT source, event_id
-      FROM ${rows} AS r
-      GROUP BY source, event_id
-      HAVING ${countWhere(sql`problem = 'forgotten'`)} > 0 AND ${countWhere(sql`problem IS NULL`)} = 0
-    ) AS e ON e.source = x.source AND e.event_id = x.event_id`;
-  const tests = [
-    ...(batch ? [sql`COALESCE(a.source, b.source, e.source) IS NOT NULL`] : []),
-    isForgotten(erasure, sql`x.identifier_type`, sql`x.identifier_value`),
-    isForgotten(erasure, sql`x.other_identifier_type`, sql`x.other_identifier_value`),
-    ...RECORD_TEXTS.map((name) => isErased(erasure, sql`x.${word(name)}`)),
-  ];
-  return sql`
-    SELECT x.*, ${anyOf(tests)} AS is_forgotten
-    FROM ${records} AS x
-    ${batch ? joins(batch) : nothing}`;
-}
-
-/** The columns of a record that can hold a forgotten value as text. */
-export const RECORD_TEXTS = ["record_key", "event_id", "name", "content"];
-
-export const withoutForgotten = (records: Sql, batch: Sql | undefined, erasure: Erasure): Sql =>
-  sql`SELECT * FROM ${subquery(judgeRecords(subquery(records), batch, erasure))} AS judged WHERE NOT is_forgotten`;
-
-/** The `key_text` of a fact row whose key was blanked, which no reload can mend. */
-export const FORGOTTEN_KEY = text("(forgotten)");
-
-export const textColumns = (layout: FactLayout): StoredColumn[] =>
-  layout.columns.filter(({ kind }) => kind === "text" || kind === "json");
-
-export const cellText = ({ physical, kind }: StoredColumn): Sql => textOfValue(word(physical), kind);
-
-/**
- * Fact versions with each forgotten cell blanked, and `is_scrubbed` where there was one. The row itself stays, since
- * totals must not change. One whose key is blanked is set aside like any row with no key.
- */
-export function scrubFacts(layout: FactLayout, versions: Sql, erasure: Erasure, extra: readonly string[] = []): Sql {
-  const named = (column: StoredColumn, name: string) => column.name.toLowerCase() === name.trim().toLowerCase();
-  const lostMatch = (index: number) => sql`lost_match_${integer(index)}`;
-  const texts = textColumns(layout);
-  const flags = [
-    ...layout.match.map(
-      ({ type }, index) => sql`${isForgotten(erasure, text(type), word(matchColumn(index)))} AS ${lostMatch(index)}`,
-    ),
-    ...texts.map((column, index) => sql`${isErased(erasure, cellText(column))} AS lost_text_${integer(index)}`),
-  ];
-  const lost = (column: StoredColumn): Sql[] => [
-    ...layout.match.flatMap((match, index) => (named(column, match.column) ? lostMatch(index) : [])),
-    ...(texts.includes(column) ? [sql`lost_text_${integer(texts.indexOf(column))}`] : []),
-  ];
-  const lostAny = (names: readonly string[]) =>
-    anyOf(layout.columns.filter((column) => names.some((name) => named(column, name))).flatMap(lost));
-  const unless = (test: Sql, name: string, otherwise = sql`NULL`) =>
-    sql`CASE WHEN ${test} THEN ${otherwise} ELSE ${word(name)} END AS ${word(name)}`;
-  return sql`
+export const listLenses = (decisions: Sql): Statement => ({
+  name: "list what is forgotten",
+  sql: sql`
     SELECT
-      ${listLines([
-        ...layout.columns.map((column) =>
-          lost(column).length > 0 ? unless(anyOf(lost(column)), column.physical) : word(column.physical),
-        ),
-        ...layout.match.map((match, index) => unless(lostAny([match.column]), matchColumn(index))),
-        unless(lostAny(layout.key), "record_key", sql`''`),
-        unless(lostAny(layout.key), "key_text", FORGOTTEN_KEY),
-        words(["revision", "is_deleted", "occurred_at", "stamp", ...extra]),
-        sql`${anyOf(layout.columns.flatMap(lost))} AS is_scrubbed`,
-      ])}
-    FROM (
-      SELECT
-        ${listLines([sql`v.*`, ...flags])}
-      FROM ${versions} AS v
-    ) AS flagged`;
+      LOWER(identifier_type) AS lens_type, COALESCE(hashed_type, identifier_type) AS lens_hashed_type, cleaning,
+      ${countWhere(sql`reach IS NULL`)} AS of_format_1
+    FROM ${decisions} AS decided
+    WHERE kind IN ('forget', 'owner')
+    GROUP BY lens_type, lens_hashed_type, cleaning
+    ORDER BY lens_type, lens_hashed_type, cleaning`,
+});
+
+/** What a decision says of whatever has its hash. */
+export const CLAIM = ["request_id", "target_id", "reach", "kept_until", "is_forgotten"];
+
+/** Adds CLAIM to `keep` of those `rows` whose `salted_hash` a decision has. */
+export const claimsByHash = ({ decided }: Erasure, rows: Sql, keep: readonly string[]): Sql => sql`
+  SELECT DISTINCT ${words([...keep, ...CLAIM])}
+  FROM ${subquery(rows)} AS hashed
+  JOIN (
+    SELECT
+      salted_hash AS decided_hash, request_id, target_id, reach, COALESCE(kept_out_until, ${FOREVER}) AS kept_until,
+      kind NOT IN ('owner', 'own_fact') AS is_forgotten
+    FROM ${decided} AS decided
+  ) AS claims ON decided_hash = hashed.salted_hash`;
+
+/** With `--allow-return` a claim holds only for what occurred before it. */
+export const inForce = sql`moment <= kept_until`;
+
+const throughLens = ({ cleaning }: Lens): Sql => cleanedAs(sql`raw_value`, sql`trimmed_value`, cleaning);
+
+/** Each row once per form that each lens gives its `raw_value`, with `lens_type`, `hashed_type` and `lens_value`. */
+export function underLenses(
+  { lenses }: Erasure,
+  rows: Sql,
+  formsOf = (lens: Lens): Sql[] => [throughLens(lens)],
+  filter = sql`TRUE`,
+): Sql {
+  const forms = lenses.flatMap((lens) => formsOf(lens).map((value) => ({ lens, value })));
+  return sql`
+    (
+      SELECT r.*, lens_type, hashed_type, ${bySlot(forms.map(({ value }) => value))} AS lens_value
+      FROM (SELECT written_rows.*, ${trim(sql`raw_value`)} AS trimmed_value FROM ${rows} AS written_rows) AS r
+      ${crossSlots(forms.map(({ lens }) => sql`${text(lens.type)} AS lens_type, ${text(lens.hashedType)} AS hashed_type`))}
+      WHERE ${filter}
+    )`;
 }
 
-/** The stored versions that lose a cell, as they will be, each with the key and hash that it had. */
-export function scrubbedVersions(layout: FactLayout, erasure: Erasure): Sql {
-  const stored = sql`(SELECT s.*, record_key AS old_key FROM ${tableOf(storeOf(layout).table)} AS s)`;
-  return sql`SELECT * FROM ${subquery(scrubFacts(layout, stored, erasure, ["old_key", "payload_hash"]))} AS scrubbed WHERE is_scrubbed`;
+export const lensHash = ({ salt }: Erasure): Sql => identifierHash(salt, sql`hashed_type`, sql`lens_value`);
+
+/** The claims on rows that have an `identifier_type`, an `identifier_value` and a `raw_value`. */
+export function claimsOn(erasure: Erasure, rows: Sql, keep: readonly string[]): Sql {
+  const value = sql`identifier_value`;
+  const formsOf = (lens: Lens): Sql[] => {
+    const settings = settingsOf(erasure.types, lens.type);
+    if (isCleanedAs(settings, lens.cleaning)) return [value];
+    const { countryCode } = settings;
+    return [value, throughLens(lens), ...(countryCode ? nationalForms(value, countryCode) : [])];
+  };
+  const seen = underLenses(erasure, rows, formsOf, sql`LOWER(identifier_type) = lens_type`);
+  const addresses = subquery(addressesIn(rows, keep, value, BARE_VALUE));
+  const hashes = unionAll([
+    sql`SELECT ${words(keep)}, ${lensHash(erasure)} AS salted_hash FROM ${seen} AS seen`,
+    sql`SELECT ${words(keep)}, ${addressHash(erasure)} FROM ${addresses} AS addresses`,
+  ]);
+  return claimsByHash(erasure, hashes, keep);
 }
 
-export const originalsOf = (scrubbed: Sql): Sql => sql`(SELECT old_key AS record_key, payload_hash FROM ${scrubbed})`;
+/** Of an address as `addressesIn` gives it. */
+export const addressHash = ({ salt }: Pick<Erasure, "salt">, written = sql`written`): Sql =>
+  textHash(salt, plainAddress(written));
 
-export const offerScrubbed = (layout: FactLayout, scrubbed: Sql): Sql =>
-  sql`SELECT ${words([...storeOf(layout).carried, "record_key", "revision", "stamp"])} FROM ${scrubbed}`;
+export const SPELT = ["identifier_type", "identifier_value", "raw_value"];
+
+/** The claims on rows of SPELLINGS. */
+export function claimsOnSpellings(erasure: Erasure, spellings: Sql): Sql {
+  const keep = ["spelling_id", ...SPELT];
+  const spelt = columnsWith(keep, { raw_value: sql`COALESCE(raw_value, identifier_value)` });
+  return claimsOn(erasure, sql`(SELECT ${spelt} FROM ${spellings} AS all_spellings)`, keep);
+}
+
+const PASSED_AROUND =
+  ".*(cookie|device|anon|session|visitor|browser|pseudo|client_id|domain_userid|network_userid|idfa|gaid|ip_address).*|ip";
+
+/** Whether identifiers of this type pass from hand to hand, and so do not say whose a row is. */
+export const isWeakType = (type: string, types: SettingsByType): boolean =>
+  new RegExp(`^(${PASSED_AROUND})$`).test(type.toLowerCase()) || settingsOf(types, type).temporal;
+
+/** The same, of the current row's type. */
+export const isWeak = (types: SettingsByType): Sql =>
+  anyOf([matches(sql`LOWER(identifier_type)`, PASSED_AROUND), isTemporal(types)]);
+
+/** With further rows of DECISIONS. */
+export const withDecided = (erasure: Erasure, decisions: Sql): Erasure => ({
+  ...erasure,
+  decided: subquery(unionAll([erasure.decided, decisions].map((rows) => selectFrom(DECISIONS, rows)))),
+});

@@ -1,5 +1,5 @@
 import { lines, type Sql, sql, text } from "../fragment.js";
-import { matches, remove } from "../functions.js";
+import { matches, remove, replace } from "../functions.js";
 
 interface DiallingPlan {
   /** Dialled before a country code. */
@@ -60,6 +60,13 @@ export function completePhone(written: Sql, countryCode: string): Sql {
       ${lines(branches)}
       ELSE ''
     END`;
+}
+
+/** The digits of a complete number, as it may have been written before there was a country code to complete it with. */
+export function nationalForms(complete: Sql, countryCode: string): Sql[] {
+  const { trunk, exit } = { ...USUAL, ...UNUSUAL[countryCode] };
+  const national = [...new Set(["", trunk])].map((prefix) => replace(complete, `^${countryCode}`, prefix));
+  return [...national, sql`${text(exit)} || ${complete}`];
 }
 
 /** The spellings that a blocked number stands for. A wildcard hides the length, so it may be complete or national. */

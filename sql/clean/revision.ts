@@ -1,6 +1,9 @@
 import { type Column, type DateOrder, isTime } from "../dialect.js";
-import { cast, integer, type Sql, sql } from "../fragment.js";
+import { cast, integer, type Sql, sql, text, timestamp } from "../fragment.js";
 import { epochMicros, matches, remove } from "../functions.js";
+import type { Stamp } from "../stamp.js";
+import { EARLIEST, microsOf } from "../stamp.js";
+import { AHEAD, isAhead } from "../store/standings.js";
 import { timeOf } from "./times.js";
 
 // A revision is stored as text that sorts as the values do, so that one column serves every type and no digit is lost.
@@ -19,8 +22,29 @@ export const isOrdinal = sql`revision >= '2'`;
 /** A stored revision that is plain text, as it was written. */
 export const plainRevision = sql`CASE WHEN SUBSTR(revision, 1, 1) = '1' THEN SUBSTR(revision, 2) END`;
 
-export const timeRevision = (time: Sql): Sql =>
+const timeRevision = (time: Sql): Sql =>
   sql`'4' || ${cast(sql`${epochMicros(time)} + ${integer(TIME_OFFSET)}`, "text")}`;
+
+/** The time from which stamps are not believed, and the last one that the feed had before them. */
+export interface Horizon {
+  readonly from: Stamp;
+  readonly watermark: Stamp | null;
+}
+
+/**
+ * The stamp as a revision. One beyond the horizon would outrank every correction for years, so it ranks as of its
+ * arrival: just after the watermark.
+ */
+export function stampRevision(stamp: Sql, horizon: Horizon | undefined): Sql {
+  if (!horizon) return timeRevision(stamp);
+  const arrival = `4${(horizon.watermark ? microsOf(horizon.watermark) : EARLIEST) + TIME_OFFSET}${AHEAD}`;
+  return sql`CASE WHEN ${stamp} > ${timestamp(horizon.from)} THEN ${text(arrival)} ELSE '' END || ${timeRevision(stamp)}`;
+}
+
+const arrivalMicros = sql`${cast(sql`SUBSTR(revision, 2, ${integer(String(TIME_OFFSET).length)})`, "integer")} - ${integer(TIME_OFFSET)}`;
+
+/** A stored version's stamp in microseconds, as far as it is believed. */
+export const believedMicros = sql`CASE WHEN ${isAhead} THEN LEAST(${arrivalMicros} + 1, ${epochMicros(sql`stamp`)}) ELSE ${epochMicros(sql`stamp`)} END`;
 
 /** A number's digits, with the point after the first DIGITS of them. */
 function alignedDigits(written: Sql): Sql {

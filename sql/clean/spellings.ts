@@ -4,7 +4,6 @@ import { type SettingsByType, temporalTypes } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import { identifierKey } from "../store/rows.js";
 import { IDENTIFIER, SPELLINGS } from "../store/tables.js";
-import { type Erasure, isForgotten } from "./erasure.js";
 import { normalize, problemOf, type Slot } from "./v1.js";
 
 // Spellings are numbered within buckets of their hash, so that no warehouse has to sort them all in one place.
@@ -21,15 +20,15 @@ const SLOT: Slot = {
   as: "identifier_value",
 };
 
-function judge(rawRows: Sql, types: SettingsByType, erasure: Erasure | undefined): Sql {
-  const isTemporal = anyOf(temporalTypes(types).map((type) => sql`LOWER(identifier_type) = ${text(type)}`));
-  // Forgetting comes first, so that a value that has since been blocked still takes its traits with it.
-  const problem = erasure
-    ? sql`CASE WHEN ${isForgotten(erasure)} THEN 'forgotten' ELSE ${problemOf(SLOT)} END`
-    : problemOf(SLOT);
+/** Of the current row's identifier type. */
+export const isTemporal = (types: SettingsByType): Sql =>
+  anyOf(temporalTypes(types).map((type) => sql`LOWER(identifier_type) = ${text(type)}`));
+
+/** Each distinct spelling of some raw rows, with its value and its `problem`. */
+export function cleanSpellings(rawRows: Sql, types: SettingsByType): Sql {
   return sql`
     SELECT
-      ${words(IDENTIFIER)}, raw_value, ${identifierKey} AS identifier_key, ${problem} AS problem, ${isTemporal} AS is_temporal
+      ${words(IDENTIFIER)}, raw_value, ${identifierKey} AS identifier_key, ${problemOf(SLOT)} AS problem, ${isTemporal(types)} AS is_temporal
     FROM (
       ${normalize(sql`SELECT DISTINCT ${words(SPELLING)} FROM ${rawRows} AS raw_rows`, types, [SLOT])}
     ) AS cleaned`;
@@ -42,7 +41,7 @@ function judge(rawRows: Sql, types: SettingsByType, erasure: Erasure | undefined
  *     ada@x.test   ada@x.test        5            900            false
  *     Ada@X.test   ada@x.test        81           900            true
  */
-export function spellingsOf(rawRows: Sql, types: SettingsByType, erasure: Erasure | undefined, tables: Tables): Sql {
+export function spellingsOf(rawRows: Sql, types: SettingsByType, tables: Tables): Sql {
   const same = ["identifier_key", ...IDENTIFIER];
   const bucket = sql`MOD(j.identifier_key, ${BUCKETS})`;
   // The spellings of one identifier tie in this order, so they share a RANK.
@@ -50,7 +49,7 @@ export function spellingsOf(rawRows: Sql, types: SettingsByType, erasure: Erasur
   const numbered = (place: Sql): Sql => sql`highest.spelling_id + ${place} ${inBucket} * ${BUCKETS} + ${bucket}`;
   return sql`
     WITH judged AS (
-      ${judge(rawRows, types, erasure)}
+      ${cleanSpellings(rawRows, types)}
     ),
     known AS ${tables.read(SPELLINGS, isIn("identifier_key", sql`judged`))}
     SELECT

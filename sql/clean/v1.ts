@@ -17,8 +17,16 @@ export interface Cleaning {
   readonly countryCode: string | undefined;
 }
 
-const cleaningJson = ({ normalize, countryCode }: TypeSettings): Sql =>
-  text(JSON.stringify({ version: CLEANING_VERSION, normalize, countryCode } satisfies Cleaning));
+export const cleaningOf = ({ normalize, countryCode }: TypeSettings): Cleaning => ({
+  version: CLEANING_VERSION,
+  normalize,
+  countryCode,
+});
+
+export const isCleanedAs = (settings: TypeSettings, cleaning: Cleaning): boolean =>
+  JSON.stringify(cleaningOf(settings)) === JSON.stringify(cleaning);
+
+const cleaningJson = (settings: TypeSettings): Sql => text(JSON.stringify(cleaningOf(settings)));
 
 /** The `Cleaning` of the current row's identifier type, as JSON. */
 export const cleaningOfType = (types: SettingsByType): Sql => sql`
@@ -49,13 +57,15 @@ export const problemOf = (slot: Slot): Sql => word(`${slot.as}_problem`);
 /** The normalised value, or NULL where it is no identifier. */
 export const admittedValue = (slot: Slot): Sql => sql`CASE WHEN ${problemOf(slot)} IS NULL THEN ${word(slot.as)} END`;
 
-function normalized(slot: Slot, { normalize, countryCode }: TypeSettings): Sql {
-  const trimmed = trimmedOf(slot);
-  if (normalize === "none") return slot.raw;
+/** The value that a spelling is cleaned to. `trimmed` is repeated, so it is best a column. */
+export function cleanedAs(raw: Sql, trimmed: Sql, { normalize, countryCode }: Omit<Cleaning, "version">): Sql {
+  if (normalize === "none") return raw;
   if (normalize === "trim") return compose(trimmed);
   if (normalize === "phone") return countryCode ? completePhone(trimmed, countryCode) : phoneDigits(trimmed, "[^0-9]");
   return compose(sql`LOWER(${trimmed})`);
 }
+
+const normalized = (slot: Slot, settings: TypeSettings): Sql => cleanedAs(slot.raw, trimmedOf(slot), settings);
 
 function isPlaceholder(slot: Slot, settings: TypeSettings): Sql {
   if (!settings.placeholders) return sql`FALSE`;

@@ -1,3 +1,4 @@
+import { believedMicros } from "../clean/revision.js";
 import {
   allOf,
   integer,
@@ -14,7 +15,7 @@ import {
   word,
   words,
 } from "../fragment.js";
-import { countWhere } from "../functions.js";
+import { countWhere, epochMicros } from "../functions.js";
 import { rowHashOf } from "../read/wide.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
@@ -78,7 +79,7 @@ const partlyRefused = distinctOf(
 );
 
 /**
- * Leaves out the rows of replaced versions, and a shared identifier where the row says who it really was.
+ * Leaves out the rows of replaced versions, and a shared identifier where the row says, or said, who it really was.
  * Copies of one event can differ in time, as a message does between mailboxes, and still count once.
  */
 export const attribution = (scope = everyone): Sql => sql`
@@ -92,17 +93,19 @@ export const attribution = (scope = everyone): Sql => sql`
     HAVING ${countWhere(sql`is_latest`)} = 0
   ) AS replaced ON replaced.source = p.source AND replaced.row_hash = ${rowHashOf(sql`p.edge_id`)}
   LEFT JOIN ${partlyRefused} AS known ON ${sameColumns("known", "p", LINK)}
-  WHERE replaced.source IS NULL AND (p.unlinked IS NULL OR known.source IS NULL)
+  WHERE replaced.source IS NULL AND (p.unlinked IS NULL OR (known.source IS NULL AND p.lost_holder IS NULL))
   GROUP BY p.source, p.event_id, p.entity_type, p.entity_id, p.role`;
 
 /** Business time decides, so a backfill never overwrites a newer value. Ties go to the later stamp, then the smaller value. */
-const latestFirst = sql`${happened} DESC, stamp DESC, content`;
+const latestFirst = sql`COALESCE(${epochMicros(sql`occurred_at`)}, ${believedMicros}) DESC, ${believedMicros} DESC, content`;
 
+/** An erased value still wins, or the one that it replaced would come back. */
 export function traits(scope = everyone): Sql {
   const said = where(subquery(withEntity(latest("trait"), "", "entity_id", scope)), sql`content IS NOT NULL`);
   return sql`
     SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
-    FROM ${firstPer(said, { per: sql`entity_id, name`, order: latestFirst })} AS t`;
+    FROM ${firstPer(said, { per: sql`entity_id, name`, order: latestFirst })} AS t
+    WHERE content <> ''`;
 }
 
 /** The latest declaration says whether it is active, and at one moment an end beats a start. */

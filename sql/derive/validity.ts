@@ -1,12 +1,12 @@
-import { type Sql, sameColumns, sql, subquery, timestamp, unionAll, words } from "../fragment.js";
-import { firstPer, isIn, where } from "../relations.js";
-import { LATEST, stampFromMicros } from "../stamp.js";
+import { type Sql, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
+import { FOREVER } from "../functions.js";
+import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import type { Spelled } from "../store/rows.js";
+import { isLasting } from "../store/rows.js";
 import { IDENTIFIER, LINK, VALIDITY } from "../store/tables.js";
 
 const identifier = words(IDENTIFIER);
-const FOREVER = timestamp(stampFromMicros(LATEST));
 
 /** The temporal identifiers whose windows may change: those in scope, and those of a holder that loses an identifier. */
 export function touchedTemporals(
@@ -29,15 +29,27 @@ export function touchedTemporals(
 interface Evidence {
   readonly rows: (filters: Partial<Spelled>) => Sql;
   readonly mapping: (filter: Sql) => Sql;
+  readonly splitEvents: Sql;
 }
 
-const declarations = ({ mapping }: Evidence): Sql => sql`
+/** The holder of an assignment to someone who has been forgotten or split off. It ends the one before, and is not stored. */
+const NOBODY = text("");
+
+/** Splitting the event itself undoes its assignment. */
+const declarations = ({ mapping, splitEvents }: Evidence): Sql => sql`
   SELECT
-    c.entity_type, c.identifier_type, c.identifier_value, m.entity_id, c.valid_from, c._ingested_at,
-    COALESCE(c.valid_to, ${FOREVER}) AS valid_to
+    c.entity_type, c.identifier_type, c.identifier_value, COALESCE(m.entity_id, ${NOBODY}) AS entity_id, c.valid_from,
+    c._ingested_at, COALESCE(c.valid_to, ${FOREVER}) AS valid_to
   FROM carried AS c
-  JOIN holders AS h ON ${sameColumns("h", "c", LINK)}
-  JOIN ${mapping(isIn("identifier_value", sql`holders`))} AS m ON ${sameColumns("m", "h", IDENTIFIER)}`;
+  LEFT JOIN (
+    SELECT h.source, h.edge_id, h.entity_type, m.entity_id
+    FROM beside AS h
+    JOIN ${mapping(isIn("identifier_value", sql`beside`))} AS m ON ${sameColumns("m", "h", IDENTIFIER)}
+    WHERE h.unlinked IS NULL
+  ) AS m ON ${sameColumns("m", "c", LINK)}
+  LEFT JOIN ${distinctOf(where(sql`beside`, sql`unlinked = 'split'`), LINK)} AS s ON ${sameColumns("s", "c", LINK)}
+  LEFT JOIN ${distinctOf(splitEvents, ["source", "event_id"])} AS e ON ${sameColumns("e", "c", ["source", "event_id"])}
+  WHERE m.entity_id IS NOT NULL OR (e.source IS NULL AND (c.lost_holder OR s.source IS NOT NULL))`;
 
 /**
  * The windows of the identifiers in `temporals`, from all their rows. An assignment lasts until the next one to another
@@ -49,7 +61,7 @@ export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
     FROM ${evidence.rows({ rows: sql`unlinked = 'temporal'`, spellings: isIn("identifier_value", temporals) })} AS r
     JOIN ${temporals} AS c ON ${sameColumns("c", "r", IDENTIFIER)}
   ),
-  holders AS ${evidence.rows({ rows: sql`unlinked IS NULL AND ${isIn("edge_key", sql`carried`)}` })},
+  beside AS ${evidence.rows({ rows: sql`${isLasting} AND ${isIn("edge_key", sql`carried`)}` })},
   declared AS ${firstPer(subquery(declarations(evidence)), {
     per: sql`${identifier}, entity_id, valid_from`,
     order: sql`_ingested_at DESC, valid_to`,
@@ -93,6 +105,7 @@ export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
         ELSE 1
       END AS opens
     FROM spans
+    WHERE entity_id <> ${NOBODY}
   )
   SELECT ${identifier}, entity_id, MIN(valid_from) AS valid_from, NULLIF(MAX(valid_to), ${FOREVER}) AS valid_to
   FROM (

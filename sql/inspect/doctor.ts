@@ -1,4 +1,3 @@
-import { FORGOTTEN_KEY } from "../clean/erasure.js";
 import { keysOffered } from "../derive/missing.js";
 import { type Sql, type Statement, sameColumns, sql, subquery, text, timestamp, unionAll, words } from "../fragment.js";
 import { epochMicros } from "../functions.js";
@@ -105,10 +104,7 @@ export function factFaults(versions: Sql, range: StampRange, next: NextWindow): 
       sql`change_made`,
       sql`change_made IN ('doubled', 'edited', 'rematched') OR (change_made = 'widened' AND ${isVisible})`,
     ),
-    rows(
-      sql`rejection`,
-      sql`times_offered > 0 AND (is_latest OR (rejection = 'null_key' AND COALESCE(key_text, '') <> ${FORGOTTEN_KEY}))`,
-    ),
+    rows(sql`rejection`, sql`times_offered > 0 AND (is_latest OR rejection = 'null_key')`),
     // The source still has the key, but only in rows that lose to one it has since dropped or overwritten.
     rows(
       text("overwritten"),

@@ -1,6 +1,7 @@
 import { validityWindows } from "../derive/validity.js";
 import { integer, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
 import { distinctOf, firstPer, where } from "../relations.js";
+import { decided } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isIdentifier, storedRows } from "../store/rows.js";
@@ -60,4 +61,5 @@ export const windowsAfterRun = (value: string, mapping: Sql, runId: number): Sql
   validityWindows(distinctOf(STORED.read(SPELLINGS, sql`identifier_value = ${text(value)}`), IDENTIFIER), {
     rows: (filters) => where(storedRows(STORED, filters), sql`run_id <= ${integer(runId)}`),
     mapping: (filter) => where(mapping, filter),
+    splitEvents: where(decided(STORED, "split_event"), sql`run_id <= ${integer(runId)}`),
   });

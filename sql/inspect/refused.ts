@@ -104,7 +104,7 @@ export const listDecisions: Statement = {
   sql: sql`
     SELECT kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id, COUNT(*) AS total
     FROM ${tableOf(DECISIONS)}
-    WHERE kind <> 'erased_text'
+    WHERE kind IN ('quarantine', 'split', 'split_event', 'forget')
     GROUP BY kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id
     ORDER BY run_id, kind, identifier_type, identifier_value, event_id`,
 };

@@ -1,4 +1,4 @@
-import { type Erasure, isForgotten } from "../clean/erasure.js";
+import { claimsOnSpellings, type Erasure } from "../clean/erasure.js";
 import {
   anyOf,
   cast,
@@ -7,12 +7,13 @@ import {
   type Statement,
   sameColumns,
   sql,
+  subquery,
   text,
   unionAll,
   words,
 } from "../fragment.js";
-import { key } from "../functions.js";
-import { isIn } from "../relations.js";
+import { FOREVER, key } from "../functions.js";
+import { distinctOf, isIn, where } from "../relations.js";
 import { withDecisions } from "../resolve/admit.js";
 import { isType, MEMBER } from "../resolve/hubs.js";
 import { decided } from "../store/decisions.js";
@@ -78,6 +79,12 @@ export function judgedRows(tables: Tables, temporalTypes: readonly string[]): Sq
     )`;
 }
 
+const keptOut = (erasure: Erasure): Sql =>
+  distinctOf(
+    where(subquery(claimsOnSpellings(erasure, tableOf(SPELLINGS))), sql`is_forgotten AND kept_until = ${FOREVER}`),
+    ["spelling_id", "identifier_type"],
+  );
+
 export const decisionChecks = (judged: Sql, erasure: Erasure | undefined): Check[] => [
   {
     code: "lapsed_decision",
@@ -89,8 +96,7 @@ export const decisionChecks = (judged: Sql, erasure: Erasure | undefined): Check
     fault: "Stored identifiers that were forgotten",
     offenders: sql`
       SELECT 'one of type ' || identifier_type AS example
-      FROM ${tableOf(SPELLINGS)}
-      WHERE ${erasure ? isForgotten(erasure) : sql`FALSE`}`,
+      FROM ${erasure ? keptOut(erasure) : where(tableOf(SPELLINGS), sql`FALSE`)} AS stored_spellings`,
   },
 ];
 

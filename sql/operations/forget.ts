@@ -1,167 +1,140 @@
-import {
-  cellText,
-  disguised,
-  type Erasure,
-  identifierHash,
-  isErased,
-  judgeRecords,
-  RECORD_TEXTS,
-  standIn,
-  textColumns,
-  textHash,
-} from "../clean/erasure.js";
-import {
-  anyOf,
-  type Sql,
-  type Statement,
-  sameColumns,
-  sql,
-  subquery,
-  text,
-  unionAll,
-  word,
-  words,
-} from "../fragment.js";
-import { matches } from "../functions.js";
+import { addressesIn, mayHoldAddress, plainAddress } from "../clean/addresses.js";
+import type { Erasure } from "../clean/erasure.js";
+import { claimsOn, keyHash, standIn, underLenses } from "../clean/erasure.js";
+import { piecesOf } from "../clean/mentions.js";
+import { searchedCells } from "../derive/erase-facts.js";
+import type { TableDefinition } from "../dialect.js";
+import type { Sql } from "../fragment.js";
+import { anyOf, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { storedAsBatch } from "../read/batch.js";
+import { RECORD_TEXTS } from "../read/erase-records.js";
 import { isIn, where } from "../relations.js";
+import { bySlot, crossSlots } from "../slots.js";
 import type { TableChange } from "../store/change.js";
-import { decided, decision } from "../store/decisions.js";
-import { type FactLayout, storeOf } from "../store/facts.js";
+import type { FactLayout } from "../store/facts.js";
+import { storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
-import { bareRows, edgeKey, oneIdentifier, ROW_COLUMNS, rowsCarrying, rowsOnEdges, storedRows } from "../store/rows.js";
-import { DECISIONS, IDENTIFIER, LOG, RECORDS, RUNS, SPELLINGS, VALIDITY } from "../store/tables.js";
+import { STORED, Tables } from "../store/overlay.js";
+import { bareRows, rowsOnEdges } from "../store/rows.js";
+import { LOG, RECORDS, RUNS, SPELLINGS } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
+import { targetsIn } from "./requests.js";
 
-const rows = storedRows(STORED);
+// Where a forget looks among the stored rows, and what it does to the log and the ledger.
 
-/** A value such as 123 means other things elsewhere, so it is erased only where it is known to be the identifier. */
-const isDistinctive = sql`(${matches(sql`identifier_value`, ".+@.+")} OR LENGTH(identifier_value) >= 10)`;
-
-/** The identifier, and a distinctive value under every type that has it. */
-export const sameValue = (type: string, value: string): Sql => sql`
-  SELECT DISTINCT identifier_type, identifier_value
-  FROM (
-    ${unionAll([
-      sql`SELECT * FROM ${oneIdentifier(type, value)} AS given`,
-      ...[tableOf(SPELLINGS), tableOf(LOG)].map(
-        (table) =>
-          sql`SELECT identifier_type, identifier_value FROM ${table} WHERE identifier_value = ${text(value)} AND ${isDistinctive}`,
-      ),
-    ])}
-  ) AS found`;
-
-/** Adds `is_quarantined`. Such a member is shared: forgetting it would erase what strangers' rows said of them. */
-const judgeMembers = (members: Sql): Sql => sql`
-  (
-    SELECT m.*, q.kind IS NOT NULL AS is_quarantined
-    FROM ${members} AS m
-    LEFT JOIN ${decided(STORED, "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}
-  )`;
-
-/** What the entity shares with others, and so keeps: quarantined members, and temporal identifiers that it has held. */
-export const listSpared = (members: Sql, targets: Sql): Statement => ({
-  name: "list spared identifiers",
-  sql: sql`
-    SELECT DISTINCT identifier_type, identifier_value
-    FROM (
-      SELECT identifier_type, identifier_value FROM ${judgeMembers(members)} AS judged WHERE is_quarantined
-      UNION ALL
-      SELECT identifier_type, identifier_value FROM ${tableOf(VALIDITY)} WHERE entity_id IN (SELECT entity_id FROM ${members})
-    ) AS spared
-    WHERE NOT ${isTarget(targets)}
-    ORDER BY identifier_type, identifier_value`,
-});
-
-export const withMembers = (identifiers: Sql, members: Sql): Sql => sql`
-  SELECT DISTINCT identifier_type, identifier_value
-  FROM (${unionAll([identifiers, where(judgeMembers(members), sql`NOT is_quarantined`)].map((table) => sql`SELECT identifier_type, identifier_value FROM ${table} AS listed`))}) AS found`;
-
-const SEPARATORS = "\"'<>,;:()[]{}=/?&|\\\n\r\t";
-/** Words between spaces, so that eve@x.test is not found in steve@x.test. */
-const spaced = (value: Sql): Sql =>
-  sql`REPLACE(' ' || TRANSLATE(LOWER(${value}), ${text(SEPARATORS)}, ${text(" ".repeat(SEPARATORS.length))}) || ' ', '. ', ' ')`;
-
-const holdsWord = (cell: Sql, needle: Sql): Sql =>
-  sql`REPLACE(${spaced(cell)}, ${spaced(needle)}, '') <> ${spaced(cell)}`;
-const holdsText = (cell: Sql, needle: Sql): Sql => sql`REPLACE(LOWER(${cell}), ${needle}, '') <> LOWER(${cell})`;
-
-export const isNamedIn = (reason: string): Sql => holdsWord(text(reason), sql`identifier_value`);
-
-/** A hash of each target, and of each stored text that holds one, so that neither comes back in a replay. */
-export function forgetDecisions(
-  targets: Sql,
-  facts: readonly FactLayout[],
-  salt: string,
-  cleaning: Sql,
-  runId: number,
-): Sql {
-  const cells = [
-    sql`SELECT identifier_value AS cell, TRUE AS is_own FROM ${targets}`,
-    // On the value's own rows, an id such as signup-eve@x.test is no look-alike.
-    ...["event_id", "edge_id"].map((name) => sql`SELECT ${word(name)}, ${isTarget(targets)} FROM ${rows} AS r`),
-    ...RECORD_TEXTS.map((name) => sql`SELECT ${word(name)}, FALSE FROM ${tableOf(RECORDS)}`),
-    sql`SELECT reason, FALSE FROM ${tableOf(RUNS)}`,
-    ...facts.flatMap((fact) =>
-      textColumns(fact).map((column) => sql`SELECT ${cellText(column)}, FALSE FROM ${tableOf(storeOf(fact).table)}`),
-    ),
-  ];
-  return sql`
-    SELECT found.*
-    FROM (
-      SELECT ${decision("forget", runId, { identifier_type: sql`identifier_type`, cleaning, salted_hash: identifierHash(salt, sql`identifier_type`, sql`identifier_value`) })}
-      FROM ${targets}
-      UNION ALL
-      SELECT DISTINCT ${decision("erased_text", runId, { salted_hash: textHash(salt, sql`cell`) })}
-      FROM (
-        ${unionAll(cells)}
-      ) AS cells
-      CROSS JOIN (SELECT LOWER(identifier_value) AS needle FROM ${targets} WHERE ${isDistinctive}) AS needles
-      WHERE CASE WHEN ${holdsText(sql`cell`, sql`needle`)} THEN is_own OR ${holdsWord(sql`cell`, sql`needle`)} ELSE FALSE END
-    ) AS found
-    LEFT JOIN ${tableOf(DECISIONS)} AS earlier ON earlier.salted_hash = found.salted_hash
-    WHERE earlier.kind IS NULL`;
-}
+const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
 
 export const isTarget = (targets: Sql): Sql =>
-  sql`COALESCE(identifier_type || ':' || identifier_value IN (SELECT identifier_type || ':' || identifier_value FROM ${targets}), FALSE)`;
+  sql`COALESCE(identifier_type || ':' || identifier_value IN (SELECT identifier_type || ':' || identifier_value FROM ${targets} AS t), FALSE)`;
 
-/** The stored rows of every edge that loses something, as a batch. An event's other parties must be seen to remain. */
-export function forgettingBatch(targets: Sql, erasure: Erasure): Sql {
-  const touched = anyOf([
-    isIn("event_id", rowsCarrying(STORED, targets)),
-    isErased(erasure, sql`event_id`),
-    isErased(erasure, sql`edge_id`),
+/** The rows of every edge that may lose something, as a batch. An event's other parties must be seen to remain. */
+export function rowsAtStake(claimed: Sql): Sql {
+  const atStake = anyOf([
+    isIn("event_id", bareRows(STORED, isIn("spelling_id", claimed))),
+    ...["event_id", "edge_id"].map((id) => mayHoldAddress(word(id))),
   ]);
-  return sql`
-    SELECT r.*, CASE WHEN ${isTarget(targets)} THEN 'forgotten' END AS problem
-    FROM ${rowsOnEdges(STORED, where(bareRows(STORED), touched))} AS r`;
+  return storedAsBatch(rowsOnEdges(STORED, where(bareRows(STORED), atStake)));
 }
 
-/** What is left of that batch. */
-export function remainingRows(batch: Sql, erasure: Erasure): Sql {
-  const others = words(ROW_COLUMNS.filter((name) => !["event_id", "edge_id", "edge_key"].includes(name)));
+/** All the scrubbed rows of the edges that change. */
+export const changedEdges = (scrubbed: Sql): Sql =>
+  where(scrubbed, isIn("old_edge_key", where(scrubbed, sql`is_scrubbed`)));
+
+/** The events among `rows` that get a stand-in, as `renamedSplits` takes them. */
+export const disguisedEvents = (salt: string, rows: Sql, ids: Sql): Sql => sql`
+  (
+    SELECT DISTINCT source, event_id AS old_id, source AS new_source, ${standIn(salt, sql`event_id`)} AS new_id
+    FROM ${rows} AS r
+    WHERE ${keyHash(salt, "event_id")} IN (SELECT salted_hash FROM ${ids} AS i)
+  )`;
+
+export function recordsAtStake(rows: Sql, subjects: Sql): Sql {
+  const ends = [sql`identifier_value`, sql`other_identifier_value`];
+  const atStake = anyOf([
+    isIn("event_id", rows),
+    sql`kind = 'rejected'`,
+    ...ends.map((value) => sql`${value} IN (SELECT identifier_value FROM ${subjects})`),
+    ...[...ends, ...RECORD_TEXTS.map(word)].map(mayHoldAddress),
+  ]);
+  return sql`SELECT * FROM ${tableOf(RECORDS)} WHERE ${atStake}`;
+}
+
+/** Stores the versions that have lost something in place of what they were. */
+export const replaceVersions = (table: TableDefinition, scrubbed: Sql): TableChange => ({
+  table,
+  remove: { rows: scrubbed, on: ["probe_key", ...VERSION] },
+  add: { rows: scrubbed },
+});
+
+const namesTarget = (seen: Sql, subjects: Sql): Sql => sql`
+  ${seen} AS seen
+  JOIN (SELECT LOWER(identifier_type) AS target_type, identifier_value AS target_value FROM ${targetsIn(subjects)} AS s) AS t
+    ON target_type = lens_type AND target_value = lens_value`;
+
+/** The identifiers that go. The log also has them as earlier epochs cleaned them, and under types since renamed. */
+export function erasedIdentifiers(erasure: Erasure, claimed: Sql, subjects: Sql): Sql {
+  const former = sql`
+    SELECT DISTINCT l.identifier_type, l.identifier_value, l.identifier_value AS raw_value
+    FROM ${tableOf(LOG)} AS l
+    LEFT JOIN ${tableOf(SPELLINGS)} AS s ON ${sameColumns("s", "l", TYPE_AND_VALUE)}
+    WHERE s.spelling_id IS NULL AND l.identifier_value IS NOT NULL`;
+  const columns = words(TYPE_AND_VALUE);
   return sql`
-    SELECT kept.*, ${edgeKey} AS edge_key
+    WITH former AS ${subquery(former)}
+    ${unionAll([
+      sql`SELECT ${columns} FROM ${claimed} WHERE is_forgotten`,
+      sql`SELECT ${columns} FROM ${subquery(claimsOn(erasure, sql`former`, TYPE_AND_VALUE))} AS c WHERE is_forgotten`,
+      sql`
+        SELECT ${columns}
+        FROM ${namesTarget(underLenses(erasure, sql`former`), subjects)}
+        WHERE LOWER(identifier_type) = lens_type OR identifier_type NOT IN (SELECT DISTINCT identifier_type FROM ${tableOf(SPELLINGS)})`,
+    ])}`;
+}
+
+/** The `label`s of the `cell`s that hold a forgotten value, whoever's they are. */
+export function labelsNaming(erasure: Erasure, cells: Sql, subjects: Sql): Sql {
+  const addresses = sql`SELECT ${plainAddress(sql`identifier_value`)} FROM ${targetsIn(subjects)} AS s`;
+  return sql`
+    WITH labelled AS (SELECT DISTINCT label, cell FROM ${cells} AS all_cells WHERE cell <> '')
+    SELECT DISTINCT label
     FROM (
-      SELECT ${others}, ${disguised(erasure, sql`event_id`)} AS event_id, ${disguised(erasure, sql`edge_id`)} AS edge_id
-      FROM ${batch}
-      WHERE problem IS NULL
-    ) AS kept`;
+      SELECT label FROM ${namesTarget(piecesOf(erasure, sql`labelled`, ["label"]), subjects)}
+      UNION ALL
+      SELECT label FROM ${subquery(addressesIn(sql`labelled`, ["label"], sql`cell`))} AS a WHERE ${plainAddress(sql`written`)} IN (${addresses})
+    ) AS found`;
 }
 
-export const forgottenRecords = (batch: Sql, erasure: Erasure): Sql =>
-  sql`SELECT DISTINCT ${words(VERSION)} FROM ${subquery(judgeRecords(tableOf(RECORDS), batch, erasure))} AS judged WHERE is_forgotten`;
+/** The ledger's reasons, and that of the run at hand, each labelled with its run. */
+export const reasonCells = (runId: number, reason: string | undefined): Sql => sql`
+  (
+    SELECT run_id AS label, reason AS cell FROM ${tableOf(RUNS)}
+    UNION ALL
+    SELECT ${integer(runId)}, ${text(reason ?? null)}
+  )`;
+
+/** Every stored text, labelled with its column as a user knows it. */
+export function storedCells(tables: Tables, facts: readonly FactLayout[]): Sql {
+  const records = tables.read(RECORDS);
+  const ofFacts = facts.flatMap((layout) => {
+    const cells = searchedCells(layout, []);
+    const labels = cells.map(({ column }) => sql`${text(`${layout.name}.${column.name}`)} AS label`);
+    return cells.length > 0
+      ? sql`SELECT label, ${bySlot(cells.map((cell) => cell.text))} FROM ${tables.read(storeOf(layout).table)} AS f ${crossSlots(labels)}`
+      : [];
+  });
+  return subquery(
+    unionAll([
+      sql`SELECT 'identifiers of type ' || identifier_type AS label, identifier_value AS cell FROM ${tables.read(SPELLINGS)} AS s`,
+      sql`SELECT source || '.event_id', event_id FROM ${bareRows(tables)} AS r`,
+      sql`SELECT source || '.' || name, content FROM ${records} AS x WHERE kind IN ('trait', 'rejected')`,
+      sql`SELECT source || '.event_name', name FROM ${records} AS x WHERE kind = 'event'`,
+      ...ofFacts,
+    ]),
+  );
+}
 
 /** The one change that is ever made to the log and the ledger. */
-export const blankValues = (targets: Sql, erasure: Erasure): TableChange[] => [
-  { table: LOG, edit: { column: "identifier_value", to: sql`NULL`, where: isTarget(targets) } },
-  { table: RUNS, edit: { column: "reason", to: sql`NULL`, where: isErased(erasure, sql`reason`) } },
-  {
-    table: DECISIONS,
-    edit: { column: "event_id", to: standIn(erasure, sql`event_id`), where: isErased(erasure, sql`event_id`) },
-  },
+export const blankValues = (identifiers: Sql, runs: Sql): TableChange[] => [
+  { table: LOG, edit: { column: "identifier_value", to: sql`NULL`, where: isTarget(identifiers) } },
+  { table: RUNS, edit: { column: "reason", to: sql`NULL`, where: sql`run_id IN (SELECT label FROM ${runs})` } },
 ];
-
-export const forgetsIdentifier = (salt: string, type: string, value: string): Sql =>
-  sql`salted_hash IN (${identifierHash(salt, text(type), text(value))}, ${textHash(salt, text(value))})`;

@@ -1,4 +1,3 @@
-import { disguised, type Erasure } from "../clean/erasure.js";
 import { newSpellings, SPELLING } from "../clean/spellings.js";
 import {
   cast,
@@ -16,7 +15,7 @@ import {
   words,
 } from "../fragment.js";
 import { countWhere, epochMicros } from "../functions.js";
-import { countOf, isIn, where } from "../relations.js";
+import { columnsWith, countOf, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import { edgeKey, ROW_COLUMNS, type Spelled, storedRows } from "../store/rows.js";
 import { LINK } from "../store/tables.js";
@@ -40,21 +39,19 @@ const SAME_ROW = [
   "occurred_at",
   "valid_to",
   "edge_key",
+  "record_version",
   "problem",
 ];
 
-const batchOf = (rows: Sql, cells: Readonly<Record<string, Sql>>): Sql => sql`
-  SELECT ${list(BATCH_COLUMNS.map((name) => (cells[name] ? sql`${cells[name]} AS ${word(name)}` : word(name))))}
+export const batchOf = (rows: Sql, cells: Readonly<Record<string, Sql>>): Sql => sql`
+  SELECT ${columnsWith(BATCH_COLUMNS, cells)}
   FROM ${rows} AS batch_rows`;
 
 /** The raw rows of several feeds as one table. `feed` is the place in `selects` that a row came from. */
-export function joinFeeds(selects: readonly Sql[], erasure: Erasure | undefined): Sql {
-  const id = (name: Sql): Sql => (erasure ? sql`${disguised(erasure, name)} AS ${name}` : name);
+export function joinFeeds(selects: readonly Sql[]): Sql {
   const numbered = selects.map(
     (rows, feed) => sql`
-      SELECT
-        source, ${id(sql`event_id`)}, ${id(sql`edge_id`)}, ${words(SPELLING)}, role, occurred_at, valid_to, stamp,
-        ${integer(feed)} AS feed
+      SELECT source, event_id, edge_id, ${words(SPELLING)}, role, occurred_at, valid_to, stamp, ${integer(feed)} AS feed
       FROM ${subquery(rows)} AS feed_rows`,
   );
   return subquery(unionAll(numbered));
@@ -72,7 +69,9 @@ export function offerRows(rawRows: Sql, spellings: Sql, runId: number): Sql {
     valid_to: sql`CASE WHEN is_temporal THEN valid_to END`,
     _ingested_at: sql`stamp`,
     unlinked: sql`CASE WHEN is_temporal THEN 'temporal' END`,
+    lost_holder: nullOf("boolean"),
     edge_key: edgeKey,
+    record_version: nullOf("text"),
     run_id: integer(runId),
     times_offered: cast(sql`1`, "integer"),
     was_stored: sql`FALSE`,
@@ -97,7 +96,7 @@ export function eachOnce(rows: Sql): Sql {
     SELECT
       ${words(SAME_ROW)}, ${list(["spelling_id", "_ingested_at"].map(preferStored))},
       MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
-      COUNT(feed) AS offers, COUNT(*) AS copies
+      COUNT(lost_holder) AS losses, COUNT(feed) AS offers, COUNT(*) AS copies
     FROM ${rows} AS all_rows
     GROUP BY ${words(SAME_ROW)}`;
   return batchOf(subquery(folded), {
@@ -105,6 +104,7 @@ export function eachOnce(rows: Sql): Sql {
     _ingested_at: sql`first__ingested_at`,
     run_id: sql`first_run_id`,
     unlinked: sql`any_unlinked`,
+    lost_holder: sql`CASE WHEN losses > 0 THEN TRUE END`,
     feed: sql`first_feed`,
     times_offered: sql`offers`,
     was_stored: sql`copies > offers`,

@@ -1,9 +1,9 @@
-import { revisionOf, timeRevision } from "../clean/revision.js";
+import { revisionOf, stampRevision } from "../clean/revision.js";
 import { timeOf } from "../clean/times.js";
 import { admittedValue, normalize } from "../clean/v1.js";
 import type { Column } from "../dialect.js";
 import { allOf, columnName, integer, join, listLines, nothing, type Sql, sql, word, words } from "../fragment.js";
-import { packed, present, textOf } from "../functions.js";
+import { md5, packed, present, textOf } from "../functions.js";
 import type { SettingsByType } from "../settings.js";
 import { type FactLayout, type Match, matchColumn } from "../store/facts.js";
 import { type Feed, occurredAtOf, STAMP } from "./window.js";
@@ -18,7 +18,7 @@ export interface FactShape {
 
 /** Empty where any part is NULL or blank. */
 export const recordKey = (parts: readonly Column[]): Sql => sql`
-  CASE WHEN ${allOf(parts.map((part) => sql`${present(textOf(part))} IS NOT NULL`))} THEN ${packed(parts.map(textOf))} ELSE '' END`;
+  CASE WHEN ${allOf(parts.map((part) => sql`${present(textOf(part))} IS NOT NULL`))} THEN ${md5(packed(parts.map(textOf)))} ELSE '' END`;
 
 /** A flag in any usual spelling, or a deletion time. NULL where it is neither. */
 function isDeleted(feed: Feed, column: Column | undefined): Sql {
@@ -53,7 +53,7 @@ export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, row
         ...match.map(({ source }, index) => sql`${textOf(source)} AS raw_${integer(index)}`),
         sql`${recordKey(key)} AS record_key`,
         sql`${keyText} AS key_text`,
-        sql`${revision ? revisionOf(revision, present(textOf(revision)), feed.dateOrder) : timeRevision(STAMP)} AS revision`,
+        sql`${revision && !(layout.stampIsRevision && feed.horizon) ? revisionOf(revision, present(textOf(revision)), feed.dateOrder) : stampRevision(STAMP, feed.horizon)} AS revision`,
         sql`${isDeleted(feed, shape.deleted)} AS is_deleted`,
         sql`${occurredAtOf(feed)} AS occurred_at`,
         sql`${STAMP} AS stamp`,

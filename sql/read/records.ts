@@ -1,4 +1,4 @@
-import { timeRevision } from "../clean/revision.js";
+import { stampRevision } from "../clean/revision.js";
 import { admittedValue, normalize, type Slot } from "../clean/v1.js";
 import {
   allOf,
@@ -15,6 +15,7 @@ import {
 } from "../fragment.js";
 import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf } from "../functions.js";
 import type { Party, SettingsByType } from "../settings.js";
+import { bySlot, crossSlots } from "../slots.js";
 import { nullColumn } from "../store/literals.js";
 import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
 import { replacedVersions, type Store } from "../store/versions.js";
@@ -27,7 +28,7 @@ import {
   type SourceForm,
   type WideForm,
 } from "./form.js";
-import { bySlot, crossSlots, edgeOf, valueCell, wideCells } from "./wide.js";
+import { edgeOf, valueCell, wideCells } from "./wide.js";
 import { type Feed, occurredAtOf, STAMP } from "./window.js";
 
 // Events, traits and relationship declarations are records of one keyed store, whose revision is the stamp.
@@ -40,17 +41,20 @@ export const RECORD_STORE: Store = {
   carried: CARRIED,
   payload: CARRIED.map((name) => ({ name, kind: name === "occurred_at" ? "datetime" : "text", type: "" })),
   earlierWidths: [],
+  fillable: [],
+  revisedBy: "delivery",
 };
 
 type Cells = Partial<Record<keyof typeof RECORDS.columns, Sql>>;
 
 /** The store's offered columns, NULL where a record has no use for them. */
-function offer(feed: Feed, id: Sql, cells: Cells): Sql {
+function offer(feed: Feed, id: Sql, isHead: Sql, cells: Cells): Sql {
   const all: Readonly<Record<string, Sql>> = { source: text(feed.source), occurred_at: sql`occurred_at`, ...cells };
   return listLines([
-    sql`${packed([text(feed.name), id])} AS record_key`,
-    sql`${timeRevision(sql`stamp`)} AS revision`,
+    sql`${md5(packed([text(feed.name), id]))} AS record_key`,
+    sql`${stampRevision(sql`stamp`, feed.horizon)} AS revision`,
     sql`stamp`,
+    sql`${isHead} AS is_head`,
     ...CARRIED.map((name) => sql`${all[name] ?? nullColumn(RECORDS, name)} AS ${word(name)}`),
   ]);
 }
@@ -92,7 +96,7 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
   const id = sql`CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || ${ownKey} ELSE 'rejected ' || ${md5(sql`COALESCE(payload, '')`)} END`;
   return sql`
     SELECT
-      ${offer(feed, id, {
+      ${offer(feed, id, record ? sql`FALSE` : sql`slot = 0`, {
         kind: sql`CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END`,
         event_id: sql`event_id`,
         name: sql`COALESCE(reason, slot_name, event_name)`,
@@ -174,7 +178,7 @@ function companionRecords(feed: Feed, { form, columns }: CompanionForm, rows: Sq
   const id = sql`CASE WHEN ${sound} THEN COALESCE(${shape.id}, ${natural}) ELSE 'rejected ' || ${md5(payload)} END`;
   return sql`
     SELECT
-      ${offer(feed, id, {
+      ${offer(feed, id, sql`TRUE`, {
         ...shape.cells,
         kind: sql`CASE WHEN ${sound} THEN ${text(shape.kind)} ELSE 'rejected' END`,
         event_id: sql`event_id`,

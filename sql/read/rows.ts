@@ -2,8 +2,9 @@ import { isNoId } from "../clean/fillers.js";
 import { SPELLING } from "../clean/spellings.js";
 import { list, type Sql, sql, text, word } from "../fragment.js";
 import { md5, packed, textOf } from "../functions.js";
+import { bySlot, crossSlots } from "../slots.js";
 import { type LongForm, optionalText, type SourceForm, type WideForm } from "./form.js";
-import { bySlot, crossSlots, edgeOf, valueCell, wideCells } from "./wide.js";
+import { edgeOf, valueCell, wideCells } from "./wide.js";
 import { type Feed, occurredAtOf, optionalTime, STAMP } from "./window.js";
 
 // Each form of source becomes the same raw rows:

@@ -1,3 +1,4 @@
+import type { Horizon } from "../clean/revision.js";
 import { timeOf } from "../clean/times.js";
 import { type Column, type DateOrder, isTime } from "../dialect.js";
 import {
@@ -39,6 +40,8 @@ export interface Feed {
   readonly dateOrder: DateOrder | undefined;
   /** Microseconds. NULL where every row is always in the window, as with a vintage. */
   readonly lookback: bigint | null;
+  /** Only once its window is found to have rows stamped in the future. */
+  readonly horizon?: Horizon | undefined;
 }
 
 /** A window's column that holds the stamp as a timestamp. */

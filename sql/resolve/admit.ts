@@ -54,7 +54,7 @@ export function newQuarantines(
       SELECT DISTINCT identifier_id
       FROM candidates
       WHERE ${anyOf([...new Set(limits.map(({ type }) => type))].map(isType))} AND quarantined_in IS NULL
-        AND ${isIn("edge_key", where(sql`candidates`, sql`NOT was_stored`))}
+        AND ${isIn("edge_key", where(sql`candidates`, sql`arrives`))}
     ),
     members AS ${distinctOf(subquery(unionAll(members)), MEMBER)}
     SELECT ${decision("quarantine", runId, { ...subject, cleaning, neighbours: cast(sql`neighbours`, "integer") })}

@@ -1,12 +1,30 @@
 import { integer, type Sql, sql, text } from "../fragment.js";
 import { md5, packed } from "../functions.js";
+import { columnsWith } from "../relations.js";
 import type { TableChange } from "./change.js";
-import { cellsOf } from "./literals.js";
+import { cellsOf, columnsOf } from "./literals.js";
 import { STORED, Tables } from "./overlay.js";
 import { DECISIONS } from "./tables.js";
 
-/** `erased_text` is a cell that held a forgotten value, such as a note or a rejected payload. */
-export type DecisionKind = "quarantine" | "split" | "split_event" | "forget" | "erased_text";
+/**
+ * A forget leaves only salted hashes, of these kinds:
+ *
+ * - `forget`: an identifier that is kept out
+ * - `erased_text`: an address, which is kept out of everyone's rows
+ * - `erased_id`: an event or edge id that held a forgotten value
+ * - `owner` and `own_fact`: an identifier that stays and a fact's key, which mark rows as the person's own
+ */
+export type DecisionKind =
+  "quarantine" | "split" | "split_event" | "forget" | "erased_text" | "erased_id" | "owner" | "own_fact";
+
+/**
+ * How much of the person's rows a forget takes:
+ *
+ * - `value`: the value alone, which may be shared
+ * - `traits`: also what the rows that carry it say of the person
+ * - `whole`: everything. Its other identifiers are each a `member`, or `shared` where they stay.
+ */
+export type Reach = "value" | "traits" | "whole" | "member" | "shared";
 
 export const isKind = (kind: DecisionKind): Sql => sql`kind = ${text(kind)}`;
 
@@ -16,7 +34,7 @@ type Cells = Partial<Record<keyof typeof DECISIONS.columns, Sql>>;
 
 /** The select list of a decision. Its id is a hash of what it is about. */
 export function decision(kind: DecisionKind, runId: number, cells: Cells): Sql {
-  const { cleaning: _, neighbours: __, ...subject } = cells;
+  const { cleaning: _, neighbours: __, kept_out_until: ___, ...subject } = cells;
   const id = md5(packed([text(`${kind} ${runId}`), ...Object.values(subject)]));
   return cellsOf(DECISIONS, { ...cells, decision_id: id, kind: text(kind), run_id: integer(runId) });
 }
@@ -26,3 +44,15 @@ export const dropDecisions = (filter: Sql, count: number): TableChange => ({
   table: DECISIONS,
   remove: { rows: STORED.read(DECISIONS, filter), on: ["decision_id"], count },
 });
+
+/** Stored decisions again, with some cells changed. `rows` may have further columns for `cells` to use. */
+export function amended(rows: Sql, cells: Cells): Sql {
+  const id = md5(packed([sql`decision_id`, ...Object.values(cells)]));
+  return sql`SELECT DISTINCT ${columnsWith(columnsOf(DECISIONS), { ...cells, decision_id: id })} FROM ${rows} AS earlier`;
+}
+
+/** The splits of events whose ids change, with `new_source` and `new_id`. `renames` has those, `source` and `old_id`. */
+export const renamedSplits = (tables: Tables, renames: Sql): Sql => sql`
+  SELECT d.*, n.new_source, n.new_id
+  FROM ${decided(tables, "split_event")} AS d
+  JOIN ${renames} AS n ON n.source = d.source AND n.old_id = d.event_id`;

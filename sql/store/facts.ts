@@ -54,7 +54,8 @@ export function storeOf(layout: FactLayout): Store {
     carried: Object.keys(carried),
     payload: payloadOf(layout).map((column) => ({ ...column, name: column.physical })),
     earlierWidths: layout.earlierWidths,
-    stampIsRevision: layout.stampIsRevision,
+    fillable: layout.match.map((_, index) => matchColumn(index)),
+    revisedBy: layout.stampIsRevision ? "stamp" : "column",
   };
 }
 

@@ -1,6 +1,7 @@
 import { type Sql, sameColumns, sql, text, word } from "../fragment.js";
 import { key } from "../functions.js";
 import { distinctOf, isIn } from "../relations.js";
+import type { TableChange } from "./change.js";
 import { cellsOf } from "./literals.js";
 import { Tables } from "./overlay.js";
 import { LINK, MAPPING, ROWS, SPELLINGS } from "./tables.js";
@@ -23,7 +24,9 @@ export const ROW_COLUMNS = [
   "valid_to",
   "_ingested_at",
   "unlinked",
+  "lost_holder",
   "edge_key",
+  "record_version",
   "run_id",
 ];
 
@@ -40,7 +43,7 @@ export const bareRows = (tables: Tables, filter = sql`TRUE`): Sql => sql`
   (
     SELECT
       source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
-      unlinked, edge_key, run_id
+      unlinked, lost_holder, edge_key, record_version, run_id
     FROM ${tables.read(ROWS, sql`withdrawn_run_id IS NULL AND ${filter}`)} AS stored_rows
   )`;
 
@@ -88,6 +91,7 @@ export const STORED_ROW = [
   "role",
   "occurred_at",
   "valid_to",
+  "record_version",
 ] as const;
 
 export const isIdentifier = (type: string, value: string): Sql =>
@@ -98,3 +102,13 @@ export const isEvent = (source: string, eventId: string): Sql =>
 
 export const oneIdentifier = (type: string, value: string): Sql =>
   sql`(SELECT ${text(type)} AS identifier_type, ${text(value)} AS identifier_value)`;
+
+/** When an identifier row happened. */
+export const rowMoment = sql`COALESCE(occurred_at, _ingested_at)`;
+
+/** Replaces all the stored rows of the edges that `before` has an `old_edge_key` of. */
+export const replaceEdgesWith = (before: Sql, removed: number, after: Sql, added: number): TableChange => ({
+  table: ROWS,
+  remove: { rows: sql`(SELECT old_edge_key AS edge_key FROM ${before} AS old_rows)`, on: ["edge_key"], count: removed },
+  add: { rows: after, count: added },
+});

@@ -94,8 +94,10 @@ export const ROWS = {
     _ingested_at: "timestamp",
     /** Why the row links nothing, if so: `quarantined`, `filtered`, `split`, or `temporal`, which has no mapping row. */
     unlinked: "text",
+    /** TRUE where the link has lost a forgotten identifier, so that what is left does not take its place. */
+    lost_holder: "boolean",
     edge_key: "integer",
-    /** The record and the version of it that the row came from. NULL where the source has no key. */
+    /** The record and the version of it that the row came from. A card that goes back to a holder has only a version. */
     record_key: "text",
     record_version: "text",
     run_id: "integer",
@@ -114,15 +116,16 @@ export const VALIDITY = {
 
 /** What every keyed store has. */
 export const VERSION_COLUMNS = {
-  /** Empty for a row that came with no key. */
+  /** A hash, so that erasing a key need not change it. Empty for a row that came with no key. */
   record_key: "text",
   probe_key: "integer",
+  /** Of the version as it arrived, before any erasure. */
   payload_hash: "text",
   /** How many payload columns there were when the version was stored. */
   width: "integer",
   /** Text that sorts as the revisions do. */
   revision: "text",
-  /** When the version first arrived. */
+  /** When the version arrived. A record that returns to it starts anew. */
   stamp: "timestamp",
   /** Whether no version of the key has a greater revision. */
   is_latest: "boolean",
@@ -136,13 +139,13 @@ export const RECORDS = {
   name: "nexus_profile_records",
   columns: {
     ...VERSION_COLUMNS,
-    /** `event`, `trait`, `relationship`, `rejected`, or `withdrawn` for a version that says nothing. */
+    /** `event`, `trait`, `relationship` or `rejected`. A version that is `withdrawn` or `erased` says nothing. */
     kind: "text",
     source: "text",
     event_id: "text",
     /** The event's or trait's name, the relationship's type, or the reason for a rejection. */
     name: "text",
-    /** The trait's value, whether the relationship is active, or the rejected payload. */
+    /** The trait's value (empty once erased), whether the relationship is active, or the rejected payload. */
     content: "text",
     occurred_at: "timestamp",
     /** Whom it is about: a wide row's link, or else an identifier. A relationship has another end. */
@@ -161,7 +164,7 @@ export const DECISIONS = {
   name: "nexus_decisions",
   columns: {
     decision_id: "text",
-    /** `quarantine` or `split` of an identifier, `split_event`, `forget` or `erased_text`. */
+    /** A `DecisionKind`. */
     kind: "text",
     /** Only a quarantine is for one entity type. A forgotten identifier has no value here. */
     ...identifier,
@@ -174,6 +177,15 @@ export const DECISIONS = {
     event_id: "text",
     /** Of what was forgotten. */
     salted_hash: "text",
+    /** The identifier type that went into the hash, where that has since been renamed. */
+    hashed_type: "text",
+    /** What one forget decided of one entity, and of one identifier. `lift` takes each back as a whole. */
+    request_id: "text",
+    target_id: "text",
+    /** A `Reach`. NULL in a forget of format 1, which went by text alone. */
+    reach: "text",
+    /** What occurs after this is let in again. NULL is never. */
+    kept_out_until: "timestamp",
     /** How many a quarantined identifier had. */
     neighbours: "integer",
     run_id: "integer",

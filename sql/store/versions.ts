@@ -1,10 +1,9 @@
 import type { Column, TableDefinition } from "../dialect.js";
-import { integer, join, nothing, nullOf, type Sql, sql, subquery, unionAll, word, words } from "../fragment.js";
+import { type Sql, sql, subquery, word } from "../fragment.js";
 import { countWhere, key, md5, packed, textOfValue } from "../functions.js";
-import { firstPer, where } from "../relations.js";
+import { columnsWith, where } from "../relations.js";
 import type { TableChange } from "./change.js";
-import { noRows, nullColumn } from "./literals.js";
-import { VERSION_COLUMNS } from "./tables.js";
+import { noRows } from "./literals.js";
 
 /**
  * The keyed, greatest-revision merge. A store keeps every distinct version of each key once, so what it serves
@@ -19,165 +18,48 @@ export interface Store {
   readonly payload: readonly Column[];
   /** The widths that stored versions may have, besides today's. */
   readonly earlierWidths: readonly number[];
-  /** Then a history that is loaded again under one stamp ties: of free and pro, the one that first came later must win. */
-  readonly stampIsRevision?: boolean;
-}
-
-/** What a store holds already. */
-export interface Held {
-  /** The stored rows, with all of today's columns. */
-  readonly rows: Sql;
-  /** SELECTs of the `probe_key`s to rank again, besides those that are offered. */
-  readonly revisit: readonly Sql[];
+  /** Carried columns outside the payload, which a later copy of a version may fill. */
+  readonly fillable: readonly string[];
+  /** Where the revision comes from. With `delivery` it is the stamp too, and one source row gives several versions. */
+  readonly revisedBy: "column" | "stamp" | "delivery";
 }
 
 export const isServed = sql`is_latest AND rejection IS NULL`;
 
-const payloadHash = (store: Store, width: number): Sql =>
+export const payloadHash = (store: Store, width: number): Sql =>
   md5(packed(store.payload.slice(0, width).map((column) => textOfValue(word(column.name), column.kind))));
 
 const probeKey = key(sql`record_key`);
 
-export const offeredKeys = (offered: Sql): Sql => sql`SELECT ${probeKey} FROM ${subquery(offered)} AS arrived`;
+export const offeredKeys = (offered: Sql): Sql => sql`SELECT probe_key FROM ${subquery(offered)} AS arrived`;
 
-const hashAt = (width: number): Sql => sql`hash_${integer(width)}`;
+export const hashAt = (width: number): string => `hash_${width}`;
 
-function heldRows(store: Store, held: Held, derived: readonly string[]): { tables: Sql; select: Sql } {
-  const widths = [...store.earlierWidths, store.payload.length];
-  // A version stored before a column was added is the same version as an offered row that agrees on the older columns.
-  const fuller = store.earlierWidths.map(
-    (width) => sql`
-      SELECT record_key AS fuller_key, ${integer(width)} AS narrow_width, ${hashAt(width)} AS narrow_hash, payload_hash AS full_hash
-      FROM ${firstPer(sql`offered`, { per: sql`record_key, ${hashAt(width)}`, order: sql`stamp, payload_hash` })} AS earliest`,
-  );
-  const widen = sql`
-    LEFT JOIN (
-      ${unionAll(fuller)}
-    ) AS fuller ON fuller_key = record_key AND narrow_width = width AND narrow_hash = payload_hash`;
-  const rehashed = sql`CASE width ${join(
-    widths.map((width) => sql`WHEN ${integer(width)} THEN ${payloadHash(store, width)}`),
-    sql` `,
-  )} END`;
-  return {
-    tables: sql`
-      held AS (
-        SELECT *
-        FROM ${held.rows} AS stored_rows
-        WHERE probe_key IN (
-          ${unionAll([sql`SELECT probe_key FROM offered`, ...held.revisit])}
-        )
-      ),`,
-    select: sql`
-      UNION ALL
-      SELECT
-        ${words([...store.carried, ...derived])}, record_key, probe_key,
-        ${fuller.length > 0 ? sql`COALESCE(full_hash, payload_hash)` : sql`payload_hash`}, width, revision, stamp,
-        payload_hash, is_latest, rejection, run_id, payload_hash <> COALESCE(${rehashed}, '')
-      FROM held
-      ${fuller.length > 0 ? widen : nothing}`,
+const offeredColumns = (store: Store): string[] => ["record_key", "revision", "stamp", ...store.carried];
+
+/** The columns of `hashVersions`. */
+export const hashedColumns = (store: Store): string[] => [
+  ...offeredColumns(store),
+  "is_head",
+  "probe_key",
+  "payload_hash",
+  ...store.earlierWidths.map(hashAt),
+];
+
+/** Offered rows as versions. `is_head` marks one of those that each source row gives, where it gives several. */
+export function hashVersions(store: Store, offered?: Sql): Sql {
+  const hashes = Object.fromEntries(store.earlierWidths.map((width) => [hashAt(width), payloadHash(store, width)]));
+  const cells = {
+    ...hashes,
+    ...(store.revisedBy !== "delivery" && { is_head: sql`FALSE` }),
+    probe_key: probeKey,
+    payload_hash: payloadHash(store, store.payload.length),
   };
-}
-
-const derivedColumns = ({ table, carried }: Store): string[] =>
-  Object.keys(table.columns).filter((name) => !(name in VERSION_COLUMNS) && !carried.includes(name));
-
-/**
- * Every version of each key that `offered` names, with its rank. Say order 7 is stored at revision 1, and arrives again
- * at revision 2:
- *
- *     record_key  revision  is_latest  change_made
- *     7           1         false      reranked      its stored row says that it is the latest, so it is written again
- *     7           2         true       new
- *
- * `change_made` is NULL where the stored row can stay. It can also be `restamped`, where the same payload came with a
- * greater revision; `widened`, where it came with a new column; and `edited` or `doubled`, by someone outside nexus.
- *
- * `pool` holds the offered and the stored rows. `versions` folds the copies of one payload into one row, and `ranked`
- * compares a key's versions. Sorting whole rows is slow, so a key that is not `contested`, being new and alone, skips both.
- */
-export function rankVersions(store: Store, offered: Sql | undefined, held: Held | undefined, runId: number): Sql {
-  const derived = derivedColumns(store);
-  const columns = words([...store.carried, ...derived]);
-  const blanks = derived.map((name) => sql`, ${nullColumn(store.table, name)} AS ${word(name)}`);
-  const width = store.payload.length;
-  const hashes = store.earlierWidths.map((earlier) => sql`, ${payloadHash(store, earlier)} AS ${hashAt(earlier)}`);
-  const stored = held && heldRows(store, held, derived);
-  const precedence = store.stampIsRevision ? sql`first_stamp DESC` : sql`first_stamp`;
-  const version = sql`PARTITION BY record_key, payload_hash`;
   return sql`
-    WITH offered AS (
-      SELECT arrived.*, ${probeKey} AS probe_key, ${payloadHash(store, width)} AS payload_hash${join(hashes, nothing)}
-      FROM (
-        ${offered ?? noRows(store.table, ["record_key", "revision", "stamp", ...store.carried])}
-      ) AS arrived
-    ),
-    ${stored?.tables ?? nothing}
-    pool AS (
-      SELECT
-        ${words(store.carried)}${join(blanks, nothing)}, record_key, probe_key,
-        payload_hash, ${integer(width)} AS width, revision, stamp,
-        ${nullOf("text")} AS held_hash, ${nullOf("boolean")} AS held_latest, ${nullOf("text")} AS held_rejection,
-        ${nullOf("integer")} AS held_run_id, FALSE AS is_edited
-      FROM offered
-      ${stored?.select ?? nothing}
-    ),
-    contested AS (
-      SELECT probe_key
-      FROM pool
-      GROUP BY probe_key
-      HAVING COUNT(*) > 1 OR ${countWhere(sql`held_hash IS NOT NULL OR record_key = ''`)} > 0
-    ),
-    copies AS (
-      SELECT
-        ${columns}, record_key, probe_key, payload_hash, width,
-        MIN(stamp) OVER (${version}) AS first_stamp,
-        MAX(stamp) OVER (${version}) AS last_stamp,
-        MAX(CASE WHEN held_latest THEN 1 ELSE 0 END) OVER (${version}) = 1 AS was_latest,
-        MAX(revision) OVER (${version}) AS top_revision,
-        MAX(held_hash) OVER (${version}) AS replaces,
-        MAX(held_rejection) OVER (${version}) AS earlier_rejection,
-        MAX(held_run_id) OVER (${version}) AS earlier_run_id,
-        COUNT(*) OVER (${version}) - COUNT(held_hash) OVER (${version}) AS times_offered,
-        CASE
-          WHEN COUNT(held_hash) OVER (${version}) = 0 THEN 'new'
-          WHEN COUNT(held_hash) OVER (${version}) > 1 THEN 'doubled'
-          WHEN MAX(CASE WHEN is_edited THEN 1 ELSE 0 END) OVER (${version}) = 1 AND NOT is_edited THEN 'edited'
-          WHEN MAX(held_hash) OVER (${version}) <> payload_hash THEN 'widened'
-          WHEN held_hash IS NULL OR MAX(revision) OVER (${version}) <> revision THEN 'restamped'
-        END AS own_change,
-        ROW_NUMBER() OVER (${version} ORDER BY is_edited, width DESC, stamp, held_hash NULLS LAST) AS copy_no
-      FROM pool
-      WHERE probe_key IN (SELECT probe_key FROM contested)
-    ),
-    versions AS (
-      SELECT * FROM copies WHERE copy_no = 1
-    ),
-    ranked AS (
-      SELECT
-        versions.*,
-        record_key <> '' AND top_revision = MAX(top_revision) OVER (PARTITION BY record_key) AS is_latest,
-        CASE
-          WHEN record_key = '' THEN 'null_key'
-          WHEN ROW_NUMBER() OVER (PARTITION BY record_key, top_revision ORDER BY ${precedence}, payload_hash) > 1 THEN 'revision_conflict'
-        END AS rejection
-      FROM versions
-    )
-    SELECT
-      ${columns}, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, is_latest, rejection,
-      CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE ${integer(runId)} END AS run_id,
-      replaces, times_offered, last_stamp, was_latest,
-      COALESCE(
-        own_change,
-        CASE WHEN is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') THEN 'reranked' END
-      ) AS change_made
-    FROM ranked
-    UNION ALL
-    SELECT
-      ${columns}, record_key, probe_key, payload_hash, width, revision, stamp, TRUE, ${nullOf("text")},
-      ${integer(runId)}, ${nullOf("text")}, 1, stamp, FALSE, 'new'
-    FROM pool
-    LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
-    WHERE contested_key IS NULL`;
+    SELECT ${columnsWith(hashedColumns(store), cells)}
+    FROM (
+      ${offered ?? noRows(store.table, offeredColumns(store))}
+    ) AS arrived`;
 }
 
 /** Counts the versions whose stored row must go. */

@@ -4,7 +4,7 @@ import { confirmationFlags, subjectArgs } from "./flags.js";
 
 export class Lift extends NexusCommand {
   static override summary = "Take back a split, a quarantine or a forget.";
-  static override description = "The links that were refused are absorbed, so entities may merge.";
+  static override description = "The links that were refused are absorbed, within max_links, so entities may merge.";
   static override args = subjectArgs;
   static override flags = {
     event: Flags.string({ helpValue: "SOURCE:ID", summary: "Let one event link again." }),

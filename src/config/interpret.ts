@@ -170,4 +170,5 @@ export const interpretFacts = (settings: Settings): FactConfig[] =>
     revision: fact.revision,
     deleted: fact.deleted,
     match: fact.match.map(typedColumn),
+    personal: fact.personal,
   }));

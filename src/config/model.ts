@@ -57,6 +57,8 @@ export interface FactConfig extends FeedConfig {
   readonly revision: string | undefined;
   readonly deleted: string | undefined;
   readonly match: readonly Match[];
+  /** The columns that a forget blanks on the person's own rows. */
+  readonly personal: readonly string[];
 }
 
 export type AnyFeedConfig = SourceConfig | FactConfig;

@@ -138,6 +138,7 @@ const fact = feed
       .array(z.union([nameSetting, typedColumn]))
       .default([])
       .describe("The identifier columns that find the row's entity. The first that resolves wins."),
+    personal: z.array(nameSetting).default([]).describe("Columns such as names and addresses, which `forget` blanks."),
   })
   .superRefine(checkFeed);
 export type FactSettings = z.output<typeof fact>;

@@ -67,5 +67,5 @@ export async function workOut(session: Session, base: State, delta: Delta): Prom
   };
   const resolution = batch && (await session.step(STEPS.resolve, () => resolve(batch), describeMoves));
   const derived = await derive(session, base, delta, resolution, STEPS.facts);
-  return { base, intake: delta.intake, resolution, ...derived };
+  return { base, intake: delta.intake, receipts: delta.receipts, resolution, ...derived };
 }

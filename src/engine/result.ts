@@ -3,6 +3,7 @@ import { MAPPING } from "../../sql/store/tables.js";
 import type { FactResult } from "./derive/facts.js";
 import { type Dropped, noneDropped } from "./read/batch.js";
 import { rowsRead } from "./read/window.js";
+import type { Receipt } from "./resolve/delta.js";
 import { type Counts, type IdChanges, NO_COUNTS, type Part } from "./resolve/ids.js";
 import { Session } from "./session.js";
 import type { RunKind } from "./store/guards.js";
@@ -38,6 +39,8 @@ export interface RunResult extends Counts {
   readonly quarantined: number;
   /** Only for a split or a forget: the first of the parts that the affected entities are left as. */
   readonly parts?: readonly Part[];
+  /** Only for a forget: one for each request, in their order. */
+  readonly requests?: readonly Receipt[];
   /** Only where a mapping is replaced. */
   readonly id_changes?: IdChanges;
   readonly statements: number;
@@ -76,6 +79,7 @@ export function resultOf(
     ...(resolution?.idChanges && { id_changes: resolution.idChanges }),
     quarantined: resolution?.quarantined ?? 0,
     ...(resolution?.parts && { parts: resolution.parts }),
+    ...(run.receipts && { requests: run.receipts }),
     statements: usage.statements,
     bytes_billed: usage.bytesBilled,
     warnings: session.warnings,

@@ -13,7 +13,7 @@ import { formatCount } from "./phrases.js";
 import { noneDropped } from "./read/batch.js";
 import type { Intake } from "./read/intake.js";
 import { type Delivery, ofSource, rowsRead } from "./read/window.js";
-import type { Resolution } from "./resolve/delta.js";
+import type { Receipt, Resolution } from "./resolve/delta.js";
 import { NO_COUNTS } from "./resolve/ids.js";
 import { Session } from "./session.js";
 import { commit } from "./store/commit.js";
@@ -33,6 +33,7 @@ export interface Purpose {
 export interface WorkedRun extends Derived {
   readonly base: State;
   readonly intake: Intake | undefined;
+  readonly receipts?: readonly Receipt[] | undefined;
   /** Absent where only facts arrived. */
   readonly resolution: Resolution | undefined;
 }

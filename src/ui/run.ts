@@ -1,4 +1,4 @@
-import { counted, formatCount } from "../engine/phrases.js";
+import { counted, formatCount, spellIdentifier } from "../engine/phrases.js";
 import type { RunResult } from "../index.js";
 import { table } from "./output.js";
 
@@ -37,9 +37,19 @@ function describeParts({ parts = [] }: RunResult): string[] {
   return rows.length > 0 ? [...table(["Entity", "Part", "Identifiers", "Such as"], rows), ""] : [];
 }
 
+function describeRequests({ requests = [], outcome }: RunResult): string[] {
+  const rows = requests.flatMap(({ request, found, skipped, identifiers, sources }) => {
+    const none = skipped ? "skipped: may be two people" : found ? "only its text" : "nothing stored";
+    const [first = none, ...rest] = identifiers.map(spellIdentifier);
+    return [[request, first, sources.join(", ") || null], ...rest.map((identifier) => ["", identifier, ""])];
+  });
+  const header = ["Request", outcome === "dry_run" ? "Would erase" : "Erased", "Erase upstream in"];
+  return rows.length > 0 ? [...table(header, rows), ""] : [];
+}
+
 function describeOutcome(result: RunResult): string {
   const { born, accreted, merged, repointed, reobserved } = result;
-  if (result.parts) {
+  if (result.parts || result.requests) {
     const removed = result.kind === "forget" ? `, ${counted(result.removed, "identifier")} removed` : "";
     return `${counted(result.split, "entity", "entities")} split off${removed}`;
   }
@@ -70,10 +80,12 @@ export function describeRun(result: RunResult): string[] {
     (result.bytes_billed === null ? "" : `, ${formatBytes(result.bytes_billed)} billed`);
   if (result.kind === "split" && result.outcome === "noop")
     return ["Nothing to split: any such decision is already stored."];
+  if (result.kind === "forget" && !result.requests) return ["Nothing to forget: the list is empty."];
   const readsSources = !["split", "forget", "lift"].includes(result.kind);
   if (readsSources && result.outcome !== "committed" && result.sources.length === 0)
     return [`Nothing new. ${totals}. ${cost}.`];
   return [
+    ...describeRequests(result),
     ...describeParts(result),
     `${headline(result)}: ${describeOutcome(result)}.`,
     ...result.facts.flatMap(describeFact),

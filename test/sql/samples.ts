@@ -31,6 +31,8 @@ export const SAMPLE_ARGUMENTS = {
   compose: [["x"]],
   matches: [["x", "a|b"]],
   rewrite: [["x", ["<(.*)>", "\\1"]]],
+  replaceAll: [["x", "y", "gone"]],
+  joined: [["x", "|"]],
   once: [["x", (value: string) => `${value} + ${value}`]],
 
   "json.parse": [["x"]],

@@ -41,6 +41,7 @@ const NEW_ROWS: TableDefinition = {
     role: "text",
     ...ofType("timestamp", "occurred_at", "valid_to", "_ingested_at"),
     unlinked: "text",
+    lost_holder: "boolean",
     edge_key: "integer",
     ...ofType("text", "record_key", "record_version"),
     ...ofType("integer", "run_id", "withdrawn_run_id"),
@@ -54,7 +55,11 @@ export const NEW_COLUMNS: readonly TableDefinition[] = [
   { name: "nexus_state", columns: ofType("integer", "spellings", "cleaning_version") },
   {
     name: "nexus_decisions",
-    columns: ofType("text", "decision_id", "other_identifier_type", "other_identifier_value", "cleaning"),
+    columns: {
+      ...ofType("text", "decision_id", "other_identifier_type", "other_identifier_value", "cleaning"),
+      ...ofType("text", "hashed_type", "request_id", "target_id", "reach"),
+      kept_out_until: "timestamp",
+    },
   },
 ];
 
@@ -78,7 +83,8 @@ const spellings = sql`
 const rows = sql`
   SELECT
     r.source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id, s.spelling_id, r.role, r.occurred_at, r.valid_to,
-    r._ingested_at, r.unlinked, r.edge_key, ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
+    r._ingested_at, r.unlinked, ${nullOf("boolean")} AS lost_holder, r.edge_key,
+    ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
     r.run_id, ${nullOf("integer")} AS withdrawn_run_id
   FROM ${ownTable(FORMAT_1_ROWS)} AS r
   JOIN ${tableOf(NEW_SPELLINGS)} AS s ON ${sameColumns("s", "r", IDENTIFIER)}`;
@@ -88,12 +94,26 @@ export const copyRows: readonly Statement[] = [
   { name: "copy rows", sql: createTable(NEW_ROWS, rows) },
 ];
 
-/** `cleaning` gives the JSON for the decision's `identifier_type`. */
+const decisionId = md5(
+  packed([cast(sql`run_id`, "text"), ...["kind", ...IDENTIFIER, "source", "event_id", "salted_hash"].map(word)]),
+);
+
+/** `cleaning` gives the JSON for the decision's `identifier_type`. Each forget was one request. */
 export const completeDecisions = (cleaning: Sql): Statement => ({
   name: "complete decisions",
   sql: sql`
     UPDATE ${ownTable("nexus_decisions")} SET
-      decision_id = ${md5(packed([cast(sql`run_id`, "text"), ...["kind", ...IDENTIFIER, "source", "event_id", "salted_hash"].map(word)]))},
-      cleaning = CASE WHEN identifier_type IS NOT NULL THEN ${cleaning} END
+      decision_id = ${decisionId},
+      cleaning = CASE WHEN identifier_type IS NOT NULL THEN ${cleaning} END,
+      request_id = CASE WHEN salted_hash IS NOT NULL THEN 'run ' || ${cast(sql`run_id`, "text")} END,
+      target_id = CASE WHEN salted_hash IS NOT NULL THEN ${decisionId} END
     WHERE decision_id IS NULL`,
+});
+
+/** Format 1 kept keys as text, which always had a colon. */
+export const hashKeys = (store: string): Statement => ({
+  name: `hash the keys of ${store}`,
+  sql: sql`
+    UPDATE ${ownTable(store)} SET record_key = ${md5(sql`record_key`)}, probe_key = ${key(md5(sql`record_key`))}
+    WHERE record_key LIKE '%:%'`,
 });

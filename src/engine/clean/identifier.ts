@@ -12,20 +12,23 @@ export interface Identifier {
   readonly value: string;
 }
 
-/** Splits `type:value` at the first colon, and normalises it like source data. */
+/** Splits `type:value` at the first colon. `place` says where it was written. */
+export function splitIdentifier(argument: string, place = ""): [type: string, value: string] {
+  const colon = argument.indexOf(":");
+  const type = argument.slice(0, Math.max(colon, 0)).trim();
+  if (type !== "") return [type, argument.slice(colon + 1)];
+  throw refusal("usage", `${place}"${argument}" is not an identifier.`, IDENTIFIER_HINT);
+}
+
+export const IDENTIFIER_HINT = "Write it as type:value, such as email:ada@example.com.";
+
+/** Normalises `type:value` like source data. */
 export async function readIdentifier(
   session: Session,
   argument: string,
 ): Promise<Identifier & { problem: Problem | null }> {
-  const colon = argument.indexOf(":");
-  const type = argument.slice(0, Math.max(colon, 0)).trim();
-  if (type === "")
-    throw refusal(
-      "usage",
-      `"${argument}" is not an identifier.`,
-      "Write it as type:value, such as email:ada@example.com.",
-    );
-  const row = await session.one(normalizeArgument(type, argument.slice(colon + 1), session.config.identifiers));
+  const [type, written] = splitIdentifier(argument);
+  const row = await session.one(normalizeArgument(type, written, session.config.identifiers));
   return { type, value: row.text("identifier_value"), problem: row.optionalText("problem") as Problem | null };
 }
 

@@ -1,6 +1,7 @@
 import { touchedTemporals, validityWindows } from "../../../sql/derive/validity.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { temporalTypes } from "../../../sql/settings.js";
+import { decided } from "../../../sql/store/decisions.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { type Spelled, storedRows } from "../../../sql/store/rows.js";
 import { MAPPING, VALIDITY } from "../../../sql/store/tables.js";
@@ -56,6 +57,7 @@ async function deriveValidity(
   const evidence = {
     rows: (filters: Partial<Spelled>) => storedRows(tables, filters),
     mapping: (filter: Sql) => tables.read(MAPPING, filter),
+    splitEvents: decided(tables, "split_event"),
   };
   const windows = await session.scratch("validity", validityWindows(temporals, evidence));
   const remove = { rows: temporals, on: ["identifier_value", "identifier_type", "entity_type"] } as const;

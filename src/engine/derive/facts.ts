@@ -12,7 +12,9 @@ import type { Stamp } from "../../../sql/stamp.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { heldAs, storeOf } from "../../../sql/store/facts.js";
 import { Tables } from "../../../sql/store/overlay.js";
-import { rankVersions, storeVersions } from "../../../sql/store/versions.js";
+import type { Offered } from "../../../sql/store/ranking.js";
+import { rankVersions } from "../../../sql/store/ranking.js";
+import { hashedColumns, hashVersions, storeVersions } from "../../../sql/store/versions.js";
 import { feedTitle } from "../../config/model.js";
 import { counted, repairCommand } from "../phrases.js";
 import type { BoundFact } from "../read/bind.js";
@@ -20,6 +22,7 @@ import type { FactOffer, Replay } from "../read/intake.js";
 import { Session } from "../session.js";
 import type { StoredFact } from "../store/rules.js";
 import { nextRunId, type State } from "../store/state.js";
+import { scrubFacts } from "./erase.js";
 import { refuseUnreadable, warnOfNewColumns, warnOfRows } from "./fact-warnings.js";
 
 export interface FactResult {
@@ -55,6 +58,19 @@ export interface FactMerge {
   readonly oldestNew: Stamp | null;
 }
 
+async function offeredVersions(
+  session: Session,
+  { layout, rows, erasure }: FactOffer,
+  tables: Tables,
+): Promise<Offered> {
+  const store = storeOf(layout);
+  const hashed = hashVersions(store, rows);
+  if (!erasure) return { rows: hashed, isScrubbed: false };
+  const versions = await session.scratch("unscrubbed facts", hashed);
+  const scrubbed = await scrubFacts(session, erasure, { layout, versions, columns: hashedColumns(store) }, tables);
+  return { rows: scrubbed.versions, isScrubbed: true };
+}
+
 /** Ranks the offered versions among the stored ones, and matches those and any that identity has moved under. */
 export async function mergeFact(
   session: Session,
@@ -67,9 +83,16 @@ export async function mergeFact(
   const before = base.rules.facts.get(layout.name);
   session.progress(layout.name);
 
-  const revisit = [...touchedFacts(layout, touched), ...(replay ? [storedInRange(layout, replay)] : [])];
+  const revisit = [
+    ...touchedFacts(layout, touched),
+    ...(replay ? [storedInRange(layout, replay)] : []),
+    ...(offer.revisit ? [offer.revisit] : []),
+  ];
   const held = before && { rows: heldAs(tables, layout, before), revisit };
-  const ranked = await session.scratch("fact versions", rankVersions(store, offer.rows, held, runId));
+  const ranked = await session.scratch(
+    "fact versions",
+    rankVersions(store, await offeredVersions(session, offer, tables), held, runId),
+  );
   const versions = await session.scratch(
     "fact matches",
     matchVersions(layout, ranked, tables, session.config.identifiers),

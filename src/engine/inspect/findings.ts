@@ -69,7 +69,11 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
     case "unnoticed":
       return error("target_mismatch", "Rows that the watermark has passed over are not in the target.", repair);
     case "edited":
-      return error("target_mismatch", "Stored rows were edited outside nexus, and differ from the source.", repair);
+      return error(
+        "target_mismatch",
+        "Stored rows differ from what the source now gives: after an edit outside nexus, a lift, or a change to blocked or personal.",
+        repair,
+      );
     case "rematched":
       return error("target_mismatch", "Stored rows have another entity than their identifiers resolve to.", repair);
     case "overwritten":

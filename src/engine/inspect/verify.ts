@@ -12,7 +12,7 @@ import { MEMBER } from "../../../sql/resolve/hubs.js";
 import { temporalTypes } from "../../../sql/settings.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { SPELLINGS, TABLES } from "../../../sql/store/tables.js";
-import { erasureOf } from "../clean/erasure.js";
+import { loadErasure } from "../clean/erasure.js";
 import { counted, formatCount } from "../phrases.js";
 import { type Groups, group } from "../resolve/components.js";
 import type { Session } from "../session.js";
@@ -69,7 +69,7 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
     () => resolveAll(session, state, judged),
     () => counted(state.totals.stored_rows, "stored row"),
   );
-  const checks = [...decisionChecks(judged, erasureOf(state)), ...mappingChecks(labelled)];
+  const checks = [...decisionChecks(judged, await loadErasure(session, state)), ...mappingChecks(labelled)];
   const summary = (found: readonly VerifyProblem[]) => (found.length > 0 ? counted(found.length, "problem") : "sound");
   const problems = await session.step(STEPS.mapping, () => check(session, checks), summary);
   if (!hasLog) return problems;

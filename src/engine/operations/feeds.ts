@@ -4,6 +4,7 @@ import { refuseFeeds } from "../read/faults.js";
 import { type Replay, takeIn } from "../read/intake.js";
 import type { Poll } from "../read/poll.js";
 import { pollSelected, type ReadRequest } from "../read/select.js";
+import type { Delivery } from "../read/window.js";
 import { copyWindows, rowsRead } from "../read/window.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
@@ -28,13 +29,24 @@ export function lookForRows(
   );
 }
 
-export function gatherRows(session: Session, base: State, polls: readonly Poll[], replay?: Replay): Promise<Delta> {
+interface Gathering {
+  readonly replay?: Replay;
+  /** Gives the state to build on, once the rows are known. */
+  readonly prepare?: (deliveries: readonly Delivery[]) => Promise<State>;
+}
+
+export function gatherRows(
+  session: Session,
+  base: State,
+  polls: readonly Poll[],
+  { replay, prepare }: Gathering = {},
+): Promise<Delta> {
   return session.step(
     STEPS.stage,
     async () => {
       const { deliveries, faults } = await copyWindows(session, polls);
       if (faults.length > 0) throw refuseFeeds(faults);
-      return takeIn(session, base, deliveries, replay);
+      return takeIn(session, (await prepare?.(deliveries)) ?? base, deliveries, replay);
     },
     ({ intake, batch }) =>
       `${counted(rowsRead(intake.deliveries), "row")} read${batch ? `, ${counted(batch.freshRows, "new identifier row")}` : ""}`,

@@ -1,109 +1,71 @@
 import { randomBytes } from "node:crypto";
-import { refusal } from "../../../adapters/errors.js";
-import { offerScrubbed, originalsOf, scrubbedVersions } from "../../../sql/clean/erasure.js";
+import type { Erasure } from "../../../sql/clean/erasure.js";
+import { claimsOnSpellings, withDecided } from "../../../sql/clean/erasure.js";
 import { cleaningOfType } from "../../../sql/clean/v1.js";
 import { SCRATCH_PREFIX } from "../../../sql/dialect.js";
-import { type Sql, sql } from "../../../sql/fragment.js";
+import type { Sql } from "../../../sql/fragment.js";
+import { integer, sql, subquery } from "../../../sql/fragment.js";
 import {
   blankValues,
-  forgetDecisions,
-  forgettingBatch,
-  forgottenRecords,
-  isNamedIn,
+  changedEdges,
+  disguisedEvents,
+  erasedIdentifiers,
   isTarget,
-  listSpared,
-  remainingRows,
-  sameValue,
-  withMembers,
+  labelsNaming,
+  reasonCells,
+  recordsAtStake,
+  replaceVersions,
+  rowsAtStake,
+  storedCells,
 } from "../../../sql/operations/forget.js";
-import { countRows, where } from "../../../sql/relations.js";
-import { entitiesHolding } from "../../../sql/resolve/scope.js";
-import { settingsOf } from "../../../sql/settings.js";
-import { dropDecisions } from "../../../sql/store/decisions.js";
+import { listReceipts, sourcesOf } from "../../../sql/operations/receipts.js";
+import {
+  findEmptyRequest,
+  forgetDecisions,
+  judgeRequests,
+  namedEntities,
+  namedIdentifiers,
+  newDecisions,
+  oddAddresses,
+  requestedEntities,
+  subjectsOf,
+} from "../../../sql/operations/requests.js";
+import { admittedRows } from "../../../sql/read/batch.js";
+import { countRows, isIn, where } from "../../../sql/relations.js";
+import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
+import { columnsOf, tableOf } from "../../../sql/store/literals.js";
 import { STORED } from "../../../sql/store/overlay.js";
-import { asStored, having, oneIdentifier } from "../../../sql/store/rows.js";
-import { DECISIONS, RECORDS, ROWS, SPELLINGS } from "../../../sql/store/tables.js";
-import { VERSION } from "../../../sql/store/versions.js";
-import { didYouMean } from "../../config/names.js";
-import { type Identifier, identifierOf, readIdentifier } from "../clean/identifier.js";
-import { some, spellIdentifier } from "../phrases.js";
+import { asStored, replaceEdgesWith } from "../../../sql/store/rows.js";
+import { DECISIONS, RECORDS, SPELLINGS } from "../../../sql/store/tables.js";
+import { erasureOf } from "../clean/erasure.js";
+import { scrubFacts } from "../derive/erase.js";
 import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
+import { scrubRecords, scrubRows } from "../read/erase.js";
 import type { FactOffer } from "../read/intake.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
-import { nextRunId, type State } from "../store/state.js";
-import type { OperationOptions } from "./subject.js";
+import { renameSplits } from "../store/decisions.js";
+import type { State } from "../store/state.js";
+import { nextRunId } from "../store/state.js";
+import { readReceipts, warnOfSpared, warnOfStandingText } from "./receipts.js";
+import type { ErasureRequest, ForgetOptions } from "./requests.js";
+import { emptyRequest, guardRequests, readRequests, requestOf, revealingReason } from "./requests.js";
 
-export interface ForgetOptions extends OperationOptions {
-  /** Forget every identifier of the entity that has this one. */
-  readonly wholeEntity?: boolean | undefined;
-}
-
-/** A value this short is part of many a ticket number, so it counts only as a word. */
-const CHANCE_LENGTH = 3;
-
-const revealingReason = () =>
-  refusal(
-    "usage",
-    "--reason holds a value to be forgotten, which the ledger would then keep.",
-    "Give a ticket number instead.",
-  );
-
-async function warnOfSpared(session: Session, entity: Sql, targets: Sql): Promise<void> {
-  const spared = (await session.query(listSpared(entity, targets))).map(identifierOf);
-  if (spared.length === 0) return;
-  session.warn(
-    `These stay, as they are temporal or quarantined and may be other people's too: ${some(spared.map(spellIdentifier))}. Forget each by name if it must go.`,
-  );
-}
-
-async function readTarget(
-  session: Session,
-  state: State,
-  argument: string,
-  { wholeEntity, reason }: ForgetOptions,
-): Promise<Identifier> {
-  const { type, value, problem } = await readIdentifier(session, argument);
-  // Every later row with that placeholder would lose its traits.
-  if (value === "" || problem === "placeholder")
-    throw refusal(
-      "usage",
-      `"${argument}" has no value to forget: it is empty or a placeholder.`,
-      "Write it as type:value, such as email:ada@example.com.",
-    );
-  if (wholeEntity && settingsOf(session.config.identifiers, type).temporal)
-    throw refusal(
-      "usage",
-      `${type} is temporal, so it belongs to no one entity.`,
-      "`nexus lookup` finds its holder. Name one of that entity's identifiers.",
-    );
-  const spellings = [value, argument.slice(argument.indexOf(":") + 1).trim()];
-  if (
-    spellings.some(
-      (spelling) => spelling.length > CHANCE_LENGTH && reason?.toLowerCase().includes(spelling.toLowerCase()),
-    )
-  )
-    throw revealingReason();
-  if (!state.rules.identifiers.has(type.toLowerCase())) {
-    session.warn(
-      `No identifier of type ${type} has been seen.${didYouMean(type, [...state.rules.identifiers.keys()])}`,
-    );
-  }
-
-  return { type, value };
-}
-
-/** Erases an identifier from every nexus table. One that nexus has never seen can be forgotten too, which keeps it out. */
-export const forget = (session: Session, argument: string, options: ForgetOptions): Operation => ({
+/** Erases identifiers from every nexus table. One that nexus has never seen can be forgotten too, which keeps it out. */
+export const forget = (session: Session, identifiers: readonly string[], options: ForgetOptions): Operation => ({
   kind: "forget",
   reason: options.reason,
   async plan(state) {
-    const target = await readTarget(session, state, argument, options);
+    const listed =
+      options.from === undefined ? [] : await readRequests(options.from, (message) => session.warn(message));
+    const requests = [...identifiers.map((argument) => requestOf(argument)), ...listed];
+    if (requests.length === 0) return { base: state };
+    guardRequests(session, state, requests, options);
     const salt = state.rules.salt ?? randomBytes(16).toString("hex");
     const base = { ...state, rules: { ...state.rules, salt } };
-    return { base, gather: () => gather(session, base, salt, target, options) };
+    return { base, gather: () => gather(session, base, salt, requests, options) };
   },
 });
 
@@ -111,65 +73,127 @@ async function gather(
   session: Session,
   base: State,
   salt: string,
-  { type, value }: Identifier,
-  { wholeEntity, reason }: ForgetOptions,
+  given: readonly ErasureRequest[],
+  options: ForgetOptions,
 ): Promise<Delta> {
-  const named = await session.scratch("targets", sameValue(type, value));
-  // The same number under another type may well be a stranger's.
-  const owned = value.includes("@") ? named : oneIdentifier(type, value);
-  const entity = wholeEntity && (await session.scratch("entity", entitiesHolding(STORED, owned)));
-  const targets = entity ? await session.scratch("targets", withMembers(named, entity)) : named;
-  if (entity) await warnOfSpared(session, entity, targets);
-  const facts = [...base.rules.facts.values()];
-  const added = await session.scratch(
-    "decisions",
-    forgetDecisions(targets, facts, salt, cleaningOfType(session.config.identifiers), nextRunId(base)),
+  const { wholeEntity = false, allowReturn = false } = options;
+  const { requests, subjects, decisions } = await decide(session, base, salt, given, options);
+  const erasure = await erasureOf(session, salt, decisions);
+  const erased = erasure && (await erase(session, base, erasure, subjects, options.reason));
+  const receipts = await readReceipts(
+    session,
+    given,
+    listReceipts(requests, erased?.claimed, erased?.sources ?? []),
+    wholeEntity,
   );
-  const all = base.tables.with({ table: DECISIONS, add: { rows: added } }).read(DECISIONS);
-  const erasure = { salt, decided: await session.scratch("all decisions", sql`SELECT * FROM ${all} AS decided`) };
+  if (!erased) return { tables: base.tables, receipts };
+  const added = await session.scratch("new decisions", newDecisions(erased.decided, allowReturn));
+  const count = (await session.one(countRows({ added }))).count("added");
+  return {
+    ...erased.delta,
+    tables: erased.delta.tables.with({ table: DECISIONS, add: { rows: added, count } }),
+    receipts,
+  };
+}
 
-  const touched = await session.scratch("touched rows", forgettingBatch(targets, erasure));
-  const remaining = await session.scratch("remaining rows", remainingRows(touched, erasure));
-  const records = await session.scratch("forgotten records", forgottenRecords(touched, erasure));
-  const spellings = having(STORED, SPELLINGS, targets);
+/** Finds whom each request is about, and the hashes by which their rows will be known. */
+async function decide(
+  session: Session,
+  base: State,
+  salt: string,
+  given: readonly ErasureRequest[],
+  options: ForgetOptions,
+) {
+  const { identifiers } = session.config;
+  const { wholeEntity = false, acceptShared, from } = options;
+  const runId = nextRunId(base);
+  const named = await session.scratch(
+    "named",
+    namedIdentifiers(
+      given.map(({ type, value }) => [type, value]),
+      identifiers,
+    ),
+  );
+  const empty = given[(await session.one(findEmptyRequest(named))).optionalCount("request_no") ?? -1];
+  if (empty) throw emptyRequest(empty);
+  const skipShared = !acceptShared && (from !== undefined || given.length > 1);
+  const holding = await session.scratch("named entities", namedEntities(named));
+  const requests = await session.scratch("requests", judgeRequests(named, holding, { wholeEntity, skipShared }, runId));
+  const entities = requestedEntities(requests, holding);
+  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, wholeEntity));
+  if (wholeEntity) await warnOfSpared(session, subjects, entities);
+  const facts = [...base.rules.facts.values()];
+  const hasOdd = (await session.one(countRows({ odd: oddAddresses(subjects) }))).count("odd") > 0;
+  const cells = hasOdd ? storedCells(base.tables, facts) : undefined;
+  const deciding = { salt, runId, cleaning: cleaningOfType(identifiers), facts, wholeEntity, cells };
+  return {
+    requests,
+    subjects,
+    decisions: await session.scratch("decisions", forgetDecisions(subjects, entities, deciding)),
+  };
+}
+
+/** Puts the stored rows through what every later row will meet on its way in. */
+async function erase(session: Session, base: State, erasure: Erasure, subjects: Sql, reason: string | undefined) {
+  const runId = nextRunId(base);
+  const claimed = await session.scratch("claims on spellings", claimsOnSpellings(erasure, tableOf(SPELLINGS)));
+  const identifiers = await session.scratch("erased identifiers", erasedIdentifiers(erasure, claimed, subjects));
+  const runs = await session.scratch("revealing runs", labelsNaming(erasure, reasonCells(runId, reason), subjects));
+  const atStake = await session.scratch("rows at stake", rowsAtStake(claimed));
+  const rows = await scrubRows(
+    session,
+    erasure,
+    { rows: atStake, spellings: STORED.read(SPELLINGS, isIn("spelling_id", claimed)) },
+    runId,
+  );
+  const changed = changedEdges(rows.rows);
+  const remaining = admittedRows(changed);
+  const spellings = STORED.read(SPELLINGS, isIn("spelling_id", where(claimed, sql`is_forgotten`)));
+  const disguised = disguisedEvents(erasure.salt, atStake, rows.ids);
   const counts = await session.one(
     countRows({
-      touched,
+      changed,
       remaining,
-      added,
-      named,
       spellings,
-      moot: STORED.read(DECISIONS, isTarget(targets)),
-      revealed: where(targets, reason ? isNamedIn(reason) : sql`FALSE`),
+      moot: STORED.read(DECISIONS, isTarget(identifiers)),
+      splits: subquery(renamedSplits(STORED, disguised)),
+      revealed: where(runs, sql`label = ${integer(runId)}`),
     }),
   );
   if (counts.count("revealed") > 0) throw revealingReason();
-  if (counts.count("touched") === counts.count("remaining"))
-    session.warn("No stored source row has this identifier. Check its spelling, and the letter case of its type.");
-  if (counts.count("named") > 1)
-    session.warn(
-      `The value is also an identifier of a type other than ${type}, and is erased there too, whoever has it.`,
-    );
+
+  const stored = { select: recordsAtStake(atStake, subjects), columns: columnsOf(RECORDS) };
+  const records = await scrubRecords(session, erasure, stored, rows);
+  const lost = (versions: Sql) =>
+    session.scratch("scrubbed versions", sql`SELECT * FROM ${subquery(versions)} AS v WHERE is_scrubbed`);
   let tables = base.tables.with(
-    {
-      table: ROWS,
-      remove: { rows: touched, on: ["edge_key"], count: counts.count("touched") },
-      add: { rows: asStored(remaining), count: counts.count("remaining") },
-    },
+    replaceEdgesWith(changed, counts.count("changed"), asStored(remaining), counts.count("remaining")),
     { table: SPELLINGS, remove: { rows: spellings, on: ["spelling_id"], count: counts.count("spellings") } },
-    { table: RECORDS, remove: { rows: records, on: VERSION } },
-    dropDecisions(isTarget(targets), counts.count("moot")),
-    { table: DECISIONS, add: { rows: added, count: counts.count("added") } },
-    ...blankValues(targets, erasure),
+    replaceVersions(RECORDS, await lost(records.versions)),
+    dropDecisions(isTarget(identifiers), counts.count("moot")),
+    ...blankValues(identifiers, runs),
   );
+  if (counts.count("splits") > 0) tables = await renameSplits(session, tables, disguised);
+
+  const sources = [...sourcesOf({ claims: rows.claims, mentions: rows.ids }), ...sourcesOf(records)];
   const offers: FactOffer[] = [];
+  const facts = [...base.rules.facts.values()];
   for (const layout of facts) {
-    // A version that loses a cell is deleted, and offered again without it.
-    const scrubbed = await session.scratch("scrubbed facts", scrubbedVersions(layout, erasure));
-    tables = tables.with({ table: storeOf(layout).table, remove: { rows: originalsOf(scrubbed), on: VERSION } });
-    offers.push({ layout, rows: offerScrubbed(layout, scrubbed) });
+    const { table } = storeOf(layout);
+    const found = await scrubFacts(
+      session,
+      erasure,
+      { layout, versions: tableOf(table), columns: columnsOf(table) },
+      base.tables,
+    );
+    const versions = await lost(found.versions);
+    tables = tables.with(replaceVersions(table, versions));
+    offers.push({ layout, revisit: sql`SELECT probe_key FROM ${versions}` });
+    sources.push(...sourcesOf(found));
   }
-  return { tables, offers, loosened: targets, batch: await storedBatch(session, tables, remaining) };
+  await warnOfStandingText(session, labelsNaming(erasure, storedCells(tables, facts), subjects));
+  const delta = { tables, offers, loosened: identifiers, batch: await storedBatch(session, tables, remaining) };
+  return { delta, claimed, sources, decided: withDecided(erasure, rows.ids).decided };
 }
 
 /** Other commands' leftovers may hold a forgotten value. One that is still running fails, and can be run again. */

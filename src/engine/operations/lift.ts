@@ -1,18 +1,22 @@
 import { notFound } from "../../../adapters/errors.js";
 import { allOf, anyOf, type Sql, sql } from "../../../sql/fragment.js";
-import { forgetsIdentifier } from "../../../sql/operations/forget.js";
-import { countRows, where } from "../../../sql/relations.js";
+import { liftedForgets } from "../../../sql/operations/lift.js";
+import { storedStandIns } from "../../../sql/read/restore.js";
+import { countRows, isIn, where } from "../../../sql/relations.js";
 import { dropDecisions, isKind } from "../../../sql/store/decisions.js";
 import { isEvent, isIdentifier, rowsOnEdges, storedRows } from "../../../sql/store/rows.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
-import { readIdentifier } from "../clean/identifier.js";
+import { loadErasure } from "../clean/erasure.js";
+import { readIdentifier, splitIdentifier } from "../clean/identifier.js";
+import { FULL_REFRESH } from "../phrases.js";
 import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
 import { Session } from "../session.js";
+import type { State } from "../store/state.js";
 import { type OperationOptions, readEvent, type Subject } from "./subject.js";
 
 /** Filters for the decisions that go, and for the stored rows that they bore on. */
-async function select(session: Session, subject: Subject, salt: string | null): Promise<{ lifted: Sql; touched: Sql }> {
+async function select(session: Session, subject: Subject, base: State): Promise<{ lifted: Sql; touched: Sql }> {
   if (subject.event !== undefined) {
     const { source, eventId } = readEvent(session, subject.event);
     return { lifted: isEvent(source, eventId), touched: isEvent(source, eventId) };
@@ -20,30 +24,43 @@ async function select(session: Session, subject: Subject, salt: string | null): 
   if (subject.identifier === undefined) return { lifted: isKind("quarantine"), touched: sql`unlinked = 'quarantined'` };
   const { type, value } = await readIdentifier(session, subject.identifier);
   const touched = isIdentifier(type, value);
-  return { lifted: anyOf([touched, ...(salt === null ? [] : [forgetsIdentifier(salt, type, value)])]), touched };
+  const erasure = await loadErasure(session, base);
+  if (!erasure) return { lifted: touched, touched };
+  const [, written] = splitIdentifier(subject.identifier);
+  const forgets = await session.scratch("lifted forgets", liftedForgets(erasure, type, value, written));
+  return { lifted: anyOf([touched, isIn("decision_id", forgets)]), touched };
 }
 
-/** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, so entities may merge. */
+/** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, under the limits, so entities may merge. */
 export const lift = (session: Session, subject: Subject, { reason }: OperationOptions): Operation => ({
   kind: "lift",
   reason,
   async plan(base) {
-    const { lifted, touched } = await select(session, subject, base.rules.salt);
+    const { lifted, touched } = await select(session, subject, base);
     const going = (filter = sql`TRUE`) => base.tables.read(DECISIONS, allOf([lifted, filter]));
     const found = await session.one(
-      countRows({ lifted: going(), quarantines: going(isKind("quarantine")), forgets: going(isKind("forget")) }),
+      countRows({
+        lifted: going(),
+        forgets: going(isKind("forget")),
+        of_format_1: going(sql`kind = 'forget' AND reach IS NULL`),
+      }),
     );
     if (found.count("lifted") === 0) throw notFound("There is no such decision.", "`nexus decisions` lists them.");
-    if (found.count("quarantines") > 0 && session.config.limits.length > 0)
-      session.warn("An identifier that is still over its max_links goes back into quarantine with its next row.");
-    if (found.count("forgets") > 0)
+    const liftsForget = found.count("forgets") > 0;
+    if (liftsForget) {
       session.warn(
-        "The value may now come back. `nexus repair` brings in its old rows, where a source still has them. A fact's blanked cells need a full refresh.",
+        found.count("of_format_1") > 0
+          ? `The value may now come back. It was forgotten by release 0.1, so to bring back all its old rows: ${FULL_REFRESH} --keep-ids`
+          : "The value may now come back. To bring back its old rows, run `nexus repair` on each source and fact that has them.",
       );
+    }
+    const hasStandIns = async () =>
+      (await session.one(countRows({ ids: storedStandIns(base.tables) }))).count("ids") > 0;
+    const restoresIds = base.rules.restoresIds || (liftsForget && (await hasStandIns()));
     const tables = base.tables.with(dropDecisions(lifted, found.count("lifted")));
     const rows = rowsOnEdges(tables, where(storedRows(tables), touched));
     return {
-      base,
+      base: { ...base, rules: { ...base.rules, restoresIds } },
       gather: async () => ({ tables, batch: await storedBatch(session, tables, rows, sql`unlinked IS NOT NULL`) }),
     };
   },

@@ -9,10 +9,13 @@ import { replayLog } from "../../../sql/store/log.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { DECISIONS, LOG, MAPPING } from "../../../sql/store/tables.js";
 import type { Operation } from "../pipeline.js";
+import type { Delivery } from "../read/window.js";
+import { ofSource } from "../read/window.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import { damageTo } from "../store/guards.js";
 import { afresh, nextRunId, type State } from "../store/state.js";
+import { carryDecisions } from "./carry.js";
 import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
 import { bindForeignMappings } from "./keep-ids.js";
 
@@ -34,7 +37,13 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
     const polls = await lookForRows(session, base, { until: request.until });
     const foreign = await bindForeignMappings(session, request.keepIdsFrom ?? []);
     const gather = async (): Promise<Delta> => {
-      const delta = await gatherRows(session, base, polls);
+      const prepare = async (deliveries: readonly Delivery[]): Promise<State> => ({
+        ...base,
+        tables: await carryDecisions(session, { before: state, base, sources: deliveries.filter(ofSource) }),
+        // Splits may still be under stand-ins. After this run none is.
+        rules: { ...base.rules, restoresIds: state.rules.restoresIds },
+      });
+      const delta = await gatherRows(session, base, polls, { prepare });
       const own = formerMapping(state);
       const theirs =
         foreign.length > 0

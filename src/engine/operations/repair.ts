@@ -11,6 +11,6 @@ export const repair = (session: Session, name: string, replay: Replay): Operatio
   steps: READING_STEPS,
   async plan(base) {
     const polls = await lookForRows(session, base, { select: [name], replay });
-    return { base, gather: () => gatherRows(session, base, polls, replay) };
+    return { base, gather: () => gatherRows(session, base, polls, { replay }) };
   },
 });

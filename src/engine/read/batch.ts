@@ -1,35 +1,24 @@
 import { refusal } from "../../../adapters/errors.js";
-import { newSpellings, spellingsOf } from "../../../sql/clean/spellings.js";
+import type { Erasure } from "../../../sql/clean/erasure.js";
+import { newSpellings } from "../../../sql/clean/spellings.js";
 import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/v1.js";
-import { type Sql, subquery } from "../../../sql/fragment.js";
-import {
-  eachOnce,
-  edgeKeysOf,
-  joinFeeds,
-  offerRows,
-  repeatedEdges,
-  replaceEdges,
-  storedAsBatch,
-  tallyBatch,
-  withStoredRows,
-} from "../../../sql/read/batch.js";
-import { givesIdentifiers, rawRows } from "../../../sql/read/rows.js";
+import { type Sql } from "../../../sql/fragment.js";
+import { storedAsBatch, tallyBatch } from "../../../sql/read/batch.js";
+import { givesIdentifiers } from "../../../sql/read/rows.js";
 import type { Stamp } from "../../../sql/stamp.js";
-import type { TableChange } from "../../../sql/store/change.js";
-import { ROW_HISTORY } from "../../../sql/store/history.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
-import { ROWS, SPELLINGS } from "../../../sql/store/tables.js";
+import { SPELLINGS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
 import { didYouMean } from "../../config/names.js";
-import { erasureOf } from "../clean/erasure.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
-import { storedNear } from "../store/history.js";
 import type { Seen } from "../store/rules.js";
-import { nextRunId, type State } from "../store/state.js";
+import { type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
+import type { Staged } from "./stage.js";
+import { rawRowsOf, stage } from "./stage.js";
 import type { Delivery } from "./window.js";
 
 /** The values that are not identifiers, by reason. */
@@ -41,6 +30,8 @@ export const noneDropped = (): Dropped => ({ placeholder: 0, blocked: 0, too_lon
 export interface Batch extends Spelled {
   /** How many are not stored yet. */
   readonly freshRows: number;
+  /** Whether any asks to link in this run. */
+  readonly mayLink: boolean;
   /** Whether any may be stored. */
   readonly hasStored: boolean;
 }
@@ -50,12 +41,11 @@ export const storedBatch = async (session: Session, tables: Tables, rows: Sql, a
   rows: await session.scratch("batch", storedAsBatch(rows, arrives)),
   spellings: tables.read(SPELLINGS),
   freshRows: 0,
+  mayLink: arrives !== undefined,
   hasStored: true,
 });
 
-export interface ReadBatch extends Batch {
-  /** Stores its new spellings. */
-  readonly change: TableChange;
+export interface ReadBatch extends Batch, Staged {
   readonly dropped: Dropped;
   readonly seen: Seen;
   /** The lowest stamp among the fresh rows, by `feedId`. */
@@ -70,13 +60,12 @@ export async function stageIdentifiers(
   session: Session,
   base: State,
   sources: readonly Delivery<BoundSource>[],
+  erasure: Erasure | undefined,
 ): Promise<ReadBatch | undefined> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
-  const raw = deliveries.flatMap(({ feed, rows }) =>
-    givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows) : [],
-  );
-  if (raw.length === 0) return undefined;
-  const staged = await stage(session, base, joinFeeds(raw, erasureOf(base)));
+  const raw = rawRowsOf(deliveries);
+  if (!raw) return undefined;
+  const staged = await stage(session, base, raw, erasure);
   const tally = await session.query(tallyBatch(staged, MAX_TYPE_PAIRS + 1));
 
   const distinct = (rows: readonly Fields[], column: string) =>
@@ -117,31 +106,10 @@ export async function stageIdentifiers(
   warnOfSpellings(session, "Entity", seen.entityTypes);
 
   const add = { rows: newSpellings(staged.spellings), count: tally[0]?.count("new_spellings") ?? 0 };
-  const change = { table: SPELLINGS, add };
-  const spellings = staged.hasStored ? base.tables.with(change).read(SPELLINGS) : staged.spellings;
-  return { ...staged, spellings, change, freshRows: sum(tally, "fresh_rows"), dropped, seen, oldestNew };
-}
-
-/** Cleans each spelling, and gives each row once, beside the stored rows of the same edges. */
-async function stage(session: Session, base: State, raw: Sql): Promise<Spelled & { hasStored: boolean }> {
-  const { tables } = base;
-  const spellings = await session.scratch(
-    "spellings",
-    spellingsOf(raw, session.config.identifiers, erasureOf(base), tables),
-  );
-  const offered = offerRows(raw, spellings, nextRunId(base));
-  if (tables.isEmpty(ROWS)) {
-    const rows = await session.scratch("batch", offered);
-    const repeats = await session.scratch("repeats", repeatedEdges(rows));
-    for (const statement of replaceEdges(rows, repeats)) await session.execute(statement);
-    return { rows, spellings, hasStored: false };
-  }
-  const near = await storedNear(session, ROW_HISTORY, edgeKeysOf(raw));
-  const rows = await session.scratch(
-    "batch",
-    near ? withStoredRows(offered, tables, near) : eachOnce(subquery(offered)),
-  );
-  return { rows, spellings, hasStored: near !== undefined };
+  const tables = staged.tables.with({ table: SPELLINGS, add });
+  const spellings = staged.hasStored ? tables.read(SPELLINGS) : staged.spellings;
+  const freshRows = sum(tally, "fresh_rows");
+  return { ...staged, spellings, tables, freshRows, mayLink: freshRows > 0, dropped, seen, oldestNew };
 }
 
 const sum = (rows: readonly Fields[], column: string): number =>

@@ -1,8 +1,8 @@
-import { scrubFacts } from "../../../sql/clean/erasure.js";
-import { type Sql, subquery } from "../../../sql/fragment.js";
+import type { Erasure } from "../../../sql/clean/erasure.js";
+import { type Sql } from "../../../sql/fragment.js";
 import { offerFacts } from "../../../sql/read/facts.js";
 import type { StampRange } from "../../../sql/stamp.js";
-import { erasureOf } from "../clean/erasure.js";
+import { loadErasure } from "../clean/erasure.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import type { StoredFact } from "../store/rules.js";
@@ -22,6 +22,10 @@ export interface Replay extends StampRange {
 export interface FactOffer {
   readonly layout: StoredFact;
   readonly rows?: Sql;
+  /** What `rows` must pass through, once it is known who is who. */
+  readonly erasure?: Erasure | undefined;
+  /** A SELECT of the `probe_key`s of stored rows to match again. */
+  readonly revisit?: Sql;
   /** Only where the rows come from the fact's source. */
   readonly delivery?: Delivery<BoundFact>;
   readonly replay?: Replay | undefined;
@@ -44,19 +48,15 @@ export async function takeIn(
 ) {
   const sources = deliveries.filter(ofSource);
   session.progress(`cleaning ${counted(rowsRead(deliveries), "row")}`);
-  const batch = await stageIdentifiers(session, base, sources);
-  const records = await mergeRecords(session, base, sources, batch?.rows);
-  const erasure = erasureOf(base);
+  const erasure = await loadErasure(session, base);
+  const batch = await stageIdentifiers(session, base, sources, erasure);
+  const records = await mergeRecords(session, base, sources, erasure && { erasure, rows: batch?.scrubbed });
   const offers = deliveries.filter(ofFact).map((delivery): FactOffer => {
     const { feed } = delivery;
     const rows = offerFacts(feed, feed.shape, feed.layout, delivery.rows, session.config.identifiers);
-    return {
-      layout: feed.layout,
-      rows: erasure ? scrubFacts(feed.layout, subquery(rows), erasure) : rows,
-      delivery,
-      replay,
-    };
+    return { layout: feed.layout, rows, erasure, delivery, replay };
   });
   const intake: Intake = { deliveries, batch, records };
-  return { tables: base.tables.with(...[batch, records].flatMap((part) => part?.change ?? [])), batch, offers, intake };
+  const tables = batch?.tables ?? base.tables;
+  return { tables: records ? tables.with(records.change) : tables, batch, offers, intake };
 }

@@ -21,6 +21,7 @@ export const factColumns = (fact: FactConfig): (string | undefined)[] => [
 
 export function shapeOf(fact: FactConfig, finder: ColumnFinder): FactShape {
   const optional = (name: string | undefined) => (name === undefined ? undefined : finder.required(name));
+  for (const name of fact.personal) finder.required(name);
   return {
     key: fact.key.map((name) => finder.required(name)),
     revision: optional(fact.revision),

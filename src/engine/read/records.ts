@@ -1,16 +1,18 @@
-import { withoutForgotten } from "../../../sql/clean/erasure.js";
+import type { Erasure } from "../../../sql/clean/erasure.js";
 import { type Sql, unionAll } from "../../../sql/fragment.js";
 import { offerRecords, RECORD_STORE, tallyRecords } from "../../../sql/read/records.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { RECORD_HISTORY } from "../../../sql/store/history.js";
+import { rankVersions } from "../../../sql/store/ranking.js";
 import { RECORDS } from "../../../sql/store/tables.js";
-import { offeredKeys, rankVersions, storeVersions } from "../../../sql/store/versions.js";
-import { erasureOf } from "../clean/erasure.js";
+import { hashedColumns, hashVersions, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
 import { nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
+import type { ScrubbedRows } from "./erase.js";
+import { scrubRecords } from "./erase.js";
 import type { Delivery } from "./window.js";
 
 export interface RecordMerge {
@@ -26,20 +28,23 @@ export async function mergeRecords(
   session: Session,
   base: State,
   deliveries: readonly Delivery<BoundSource>[],
-  batch: Sql | undefined,
+  erasing: { readonly erasure: Erasure; readonly rows: ScrubbedRows | undefined } | undefined,
 ): Promise<RecordMerge | undefined> {
   const offered = deliveries.flatMap(({ feed, rows }) =>
     offerRecords(feed, feed.form, rows, session.config.identifiers),
   );
   if (offered.length === 0) return undefined;
   session.progress("events, traits and relationships");
-  const erasure = erasureOf(base);
-  const admitted = erasure ? withoutForgotten(unionAll(offered), batch, erasure) : unionAll(offered);
-  const near = base.tables.isEmpty(RECORDS)
-    ? undefined
-    : await storedNear(session, RECORD_HISTORY, offeredKeys(admitted));
+  const select = hashVersions(RECORD_STORE, unionAll(offered));
+  const columns = hashedColumns(RECORD_STORE);
+  const scrubbed = erasing && (await scrubRecords(session, erasing.erasure, { select, columns }, erasing.rows));
+  const rows = scrubbed?.versions ?? select;
+  const near = base.tables.isEmpty(RECORDS) ? undefined : await storedNear(session, RECORD_HISTORY, offeredKeys(rows));
   const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };
-  const versions = await session.scratch("records", rankVersions(RECORD_STORE, admitted, held, nextRunId(base)));
+  const versions = await session.scratch(
+    "records",
+    rankVersions(RECORD_STORE, { rows, isScrubbed: scrubbed !== undefined }, held, nextRunId(base)),
+  );
   const tally = await session.query(tallyRecords(versions, MAX_TALLY_ROWS));
   for (const row of tally.filter((counts) => counts.text("kind") === "rejected" && counts.count("new_rows") > 0)) {
     session.warn(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { copyWindow, stampedAfter, stampedRows, survey, type Window } from "../../../sql/read/window.js";
-import { microsOf, type Stamp } from "../../../sql/stamp.js";
+import { addMicros, microsOf, type Stamp } from "../../../sql/stamp.js";
 import { feedTitle } from "../../config/model.js";
 import type { Fields } from "../fields.js";
 import { counted } from "../phrases.js";
@@ -138,17 +138,22 @@ function markAfter({ feed, mark, watermark, range }: CopiedWindow, row: Fields):
   };
 }
 
+/** A loader in another time zone can be this far ahead, and its stamps are still in order. */
+const CLOCK_LEEWAY = 86_400_000_000n;
+
 function deliveryOf(window: CopiedWindow, row: Fields): Delivery {
   const { feed, table, mark, watermark, replay } = window;
   const { rows, lowest, highest } = extentOf(row);
   const old = fingerprintOf(row, "old");
   // Where nothing has changed behind the watermark, those rows need not be offered again.
   const settled = !replay && watermark !== null && sameRows(old, mark?.behind);
+  const futureRows = row.count("ahead_rows");
   return {
-    feed,
+    feed:
+      futureRows > 0 ? { ...feed, horizon: { from: addMicros(window.extent.clock, CLOCK_LEEWAY), watermark } } : feed,
     polledAt: window.extent.clock,
     watermark,
-    futureRows: row.count("ahead_rows"),
+    futureRows,
     rows: settled ? stampedAfter(table, watermark) : row.count("stampless_rows") > 0 ? stampedRows(table) : table,
     rowCount: settled ? rows - old.rows : rows,
     from: settled ? row.optionalStamp("lowest_new") : lowest,

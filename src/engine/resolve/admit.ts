@@ -47,7 +47,7 @@ export async function admit(session: Session, base: State, batch: Batch, before:
 async function judge(session: Session, base: State, batch: Batch, tables: Tables) {
   const { limits, identifiers } = session.config;
   const hubs =
-    limits.length > 0 && batch.freshRows > 0
+    limits.length > 0 && batch.mayLink
       ? await session.scratch(
           "quarantines",
           newQuarantines(batch, tables, limits, cleaningOfType(identifiers), nextRunId(base)),

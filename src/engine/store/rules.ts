@@ -35,6 +35,8 @@ export interface StoredRules {
   readonly autofilter: number | null;
   /** For the hashes of what has been forgotten. NULL until something is. */
   readonly salt: string | null;
+  /** Whether a forget has been lifted while stand-ins for ids were stored. */
+  readonly restoresIds: boolean;
 }
 
 /** A map is stored as its entries. */
@@ -51,6 +53,7 @@ export function parseRules(json: string | null): StoredRules {
     traits: new Map(stored.traits),
     autofilter: stored.autofilter ?? null,
     salt: stored.salt ?? null,
+    restoresIds: stored.restoresIds ?? false,
   };
 }
 
@@ -141,5 +144,6 @@ export function rulesAfter(config: Config, before: StoredRules, seen: Seen, fact
     ),
     autofilter: config.autofilter ?? null,
     salt: before.salt,
+    restoresIds: before.restoresIds,
   };
 }

@@ -2,15 +2,17 @@ import { failure } from "../../../../adapters/errors.js";
 import { ownTable, type Sql } from "../../../../sql/fragment.js";
 import { dropTable } from "../../../../sql/functions.js";
 import { countOf, countRows } from "../../../../sql/relations.js";
+import { storeName } from "../../../../sql/store/facts.js";
 import {
   completeDecisions,
   copyRows,
   FORMAT_1_ROWS,
+  hashKeys,
   NEW_COLUMNS,
   NEW_TABLES,
 } from "../../../../sql/store/migrations/format-2.js";
 import type { Claim } from "../../../../sql/store/state.js";
-import { DECISIONS, TABLES } from "../../../../sql/store/tables.js";
+import { DECISIONS, RECORDS, TABLES } from "../../../../sql/store/tables.js";
 import { counted, formatCount } from "../../phrases.js";
 import { Session } from "../../session.js";
 import { addMissingColumns, amend, install, type Objects } from "../install.js";
@@ -39,6 +41,8 @@ export async function toFormat2(
     await checkCopy(session);
   }
   if (catalog.has(DECISIONS.name)) await session.execute(completeDecisions(cleaning));
+  const stores = [RECORDS.name, ...[...state.rules.facts.values()].map(({ slug }) => storeName(slug))];
+  for (const store of stores.filter((name) => catalog.has(name))) await session.execute(hashKeys(store));
   // A view over a missing table cannot be made. The run that mends the table makes it.
   if (TABLES.every(({ name }) => catalog.has(name))) await install(session, { ...state, catalog }, claim, objects);
   await session.execute({ name: `drop ${FORMAT_1_ROWS}`, sql: dropTable(FORMAT_1_ROWS) });

@@ -1,0 +1,206 @@
+import { ADDRESS, BARE_VALUE, isAddress } from "../clean/addresses.js";
+import { addressHash, identifierHash, keyHash, SPELT } from "../clean/erasure.js";
+import { normalize, problemOf } from "../clean/v1.js";
+import type { Sql, Statement } from "../fragment.js";
+import { anyOf, boolean, cast, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { matches, md5, now } from "../functions.js";
+import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
+import { isType } from "../resolve/hubs.js";
+import { membersOf } from "../resolve/scope.js";
+import type { SettingsByType } from "../settings.js";
+import { decided, decision, isKind } from "../store/decisions.js";
+import type { FactLayout } from "../store/facts.js";
+import { matchColumn, storeOf } from "../store/facts.js";
+import { columnsOf, tableOf } from "../store/literals.js";
+import { STORED } from "../store/overlay.js";
+import { DECISIONS, IDENTIFIER, MAPPING } from "../store/tables.js";
+import { selectValues } from "../values.js";
+
+// From the identifiers that a forget names, to all that it is about. These scratch tables hold plain values.
+
+/** An entity with several of these may be two people. */
+export const STRONGEST_TYPE = "user_id";
+
+/** The requests in order, cleaned, as `request_no`, the identifier, `raw_value` and `problem`. */
+export function namedIdentifiers(
+  requests: readonly (readonly [type: string, value: string])[],
+  types: SettingsByType,
+): Sql {
+  const slot = { type: sql`identifier_type`, raw: sql`raw_value`, as: "identifier_value" };
+  return sql`
+    SELECT list_position AS request_no, ${words(SPELT)}, ${problemOf(slot)} AS problem
+    FROM (
+      ${normalize(selectValues(["identifier_type", "raw_value"], requests), types, [slot])}
+    ) AS cleaned`;
+}
+
+/** Every later row with such a placeholder would be taken for the person's. */
+export const findEmptyRequest = (named: Sql): Statement => ({
+  name: "check requests",
+  sql: sql`SELECT MIN(request_no) AS request_no FROM ${named} WHERE problem = 'placeholder'`,
+});
+
+/**
+ * The mapping rows of the entity that each request names, with its `request_no`. An address that is unknown under its own
+ * type may be known under another. One that a person shares with their company names the person.
+ */
+export function namedEntities(named: Sql): Sql {
+  const holding = (rank: number, filter: Sql, on: Sql): Sql => sql`
+    SELECT n.request_no, m.entity_id, m.entity_key, ${integer(rank)} + CASE m.entity_type WHEN 'person' THEN 0 ELSE 1 END AS preference
+    FROM ${named} AS n
+    JOIN ${STORED.read(MAPPING, filter)} AS m ON ${on}`;
+  const holdings = unionAll([
+    holding(
+      0,
+      sql`TRUE`,
+      sql`m.identifier_value = n.identifier_value AND LOWER(m.identifier_type) = LOWER(n.identifier_type)`,
+    ),
+    holding(2, isAddress(sql`identifier_value`), sql`LOWER(m.identifier_value) = LOWER(n.identifier_value)`),
+  ]);
+  const best = firstPer(subquery(holdings), { per: sql`request_no`, order: sql`preference`, ties: true });
+  return sql`SELECT DISTINCT request_no, entity_id, entity_key FROM ${best} AS best`;
+}
+
+/** An address is one target under every type. */
+const targetId = md5(
+  sql`request_id || CASE WHEN ${isAddress(sql`identifier_value`)} THEN LOWER(identifier_value) ELSE LOWER(identifier_type) || ':' || identifier_value END`,
+);
+
+export interface Breadth {
+  readonly wholeEntity: boolean;
+  /** Leave out the entities that may be two people. */
+  readonly skipShared: boolean;
+}
+
+/** Adds `request_id`, `target_id`, `reach`, `is_shared` and `is_skipped`. Requests about one entity share an id. */
+export function judgeRequests(named: Sql, entities: Sql, { wholeEntity, skipShared }: Breadth, runId: number): Sql {
+  const isPersonal = sql`(${isAddress(sql`identifier_value`)} OR ${isType(STRONGEST_TYPE)})`;
+  const accounts = sql`
+    SELECT entity_id, COUNT(*) AS accounts
+    FROM ${STORED.read(MAPPING, sql`${isType(STRONGEST_TYPE)} AND ${isIn("entity_key", entities)}`)} AS m
+    GROUP BY entity_id`;
+  return sql`
+    SELECT
+      judged.*, ${targetId} AS target_id, is_shared AND ${boolean(wholeEntity && skipShared)} AS is_skipped,
+      ${wholeEntity ? text("whole") : sql`CASE WHEN ${isPersonal} AND NOT is_shared THEN 'traits' ELSE 'value' END`} AS reach
+    FROM (
+      SELECT
+        n.*, e.entity_id, COALESCE(e.accounts > 1, FALSE) AS is_shared,
+        ${md5(sql`${text(`${runId} `)} || COALESCE(e.entity_id, ${cast(sql`n.request_no`, "text")})`)} AS request_id
+      FROM ${named} AS n
+      LEFT JOIN (
+        SELECT request_no, MIN(h.entity_id) AS entity_id, MAX(accounts) AS accounts
+        FROM ${entities} AS h
+        LEFT JOIN ${subquery(accounts)} AS a ON a.entity_id = h.entity_id
+        GROUP BY request_no
+      ) AS e ON e.request_no = n.request_no
+    ) AS judged`;
+}
+
+/** The entities of the requests that go ahead, each with its `request_id`. */
+export const requestedEntities = (requests: Sql, entities: Sql): Sql => sql`
+  (
+    SELECT DISTINCT r.request_id, e.entity_id, e.entity_key
+    FROM ${requests} AS r
+    JOIN ${entities} AS e ON e.request_no = r.request_no
+    WHERE NOT r.is_skipped
+  )`;
+
+/**
+ * The identifiers that get a decision, each with its `kind` and `reach`: those that are named, and the rest of their
+ * entities. A quarantined one stays even under `--whole-entity`, since strangers' rows carry it too.
+ */
+export function subjectsOf(requests: Sql, entities: Sql, wholeEntity: boolean): Sql {
+  const isKept = wholeEntity ? sql`q.kind IS NOT NULL` : sql`TRUE`;
+  return sql`
+    WITH named AS (
+      SELECT DISTINCT request_id, identifier_type, identifier_value, 'forget' AS kind, reach FROM ${requests} WHERE NOT is_skipped
+    )
+    SELECT subjects.*, ${targetId} AS target_id
+    FROM (
+      SELECT * FROM named
+      UNION ALL
+      SELECT DISTINCT
+        m.request_id, m.identifier_type, m.identifier_value, CASE WHEN ${isKept} THEN 'owner' ELSE 'forget' END,
+        ${wholeEntity ? sql`CASE WHEN ${isKept} THEN 'shared' ELSE 'member' END` : text("value")}
+      FROM ${subquery(membersOf(STORED, entities, sql`, e.request_id`))} AS m
+      LEFT JOIN ${decided(STORED, "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}
+      LEFT JOIN named AS n ON ${sameColumns("n", "m", ["request_id", "identifier_type", "identifier_value"])}
+      WHERE n.kind IS NULL
+    ) AS subjects`;
+}
+
+export const targetsIn = (subjects: Sql): Sql => where(subjects, isKind("forget"));
+
+/** Addresses that the pattern for them would not find within a text, such as those in Chinese. */
+export const oddAddresses = (subjects: Sql): Sql =>
+  where(
+    targetsIn(subjects),
+    sql`${isAddress(sql`identifier_value`)} AND NOT ${matches(sql`identifier_value`, ADDRESS)}`,
+  );
+
+interface Deciding {
+  readonly salt: string;
+  readonly runId: number;
+  readonly cleaning: Sql;
+  readonly facts: readonly FactLayout[];
+  readonly wholeEntity: boolean;
+  /** Only where there are `oddAddresses`: every stored `cell`. */
+  readonly cells: Sql | undefined;
+}
+
+/** The hashes that a forget leaves, but for the ids that it finds in rows. */
+export function forgetDecisions(subjects: Sql, entities: Sql, deciding: Deciding): Sql {
+  const { salt, runId, cleaning, facts, wholeEntity, cells } = deciding;
+  const claim = { request_id: sql`request_id`, target_id: sql`target_id`, reach: sql`reach` };
+  const ofIdentifiers = (["forget", "owner"] as const).map((kind) => {
+    const salted_hash = identifierHash(salt, sql`identifier_type`, sql`identifier_value`);
+    const subject = decision(kind, runId, { ...claim, identifier_type: sql`identifier_type`, cleaning, salted_hash });
+    return sql`SELECT ${subject} FROM ${where(subjects, isKind(kind))} AS s`;
+  });
+  const ofText = (rows: Sql, written: Sql): Sql =>
+    sql`SELECT DISTINCT ${decision("erased_text", runId, { ...claim, salted_hash: addressHash({ salt }, written) })} FROM ${rows} AS s`;
+  const holdingOdd = (all: Sql): Sql => sql`
+    (
+      SELECT s.*, cell
+      FROM ${where(all, sql`${isAddress(sql`cell`)} AND NOT ${matches(sql`cell`, BARE_VALUE)}`)} AS c
+      CROSS JOIN ${oddAddresses(subjects)} AS s
+      WHERE REPLACE(LOWER(cell), LOWER(identifier_value), '') <> LOWER(cell)
+    )`;
+  // A row that has only the person's identifiers will be known by those.
+  const ofFacts = facts
+    .filter(({ match }) => match.length > 0)
+    .map((layout) => {
+      const source = text(layout.name);
+      const isForeign = layout.match.map(
+        (_, index) =>
+          sql`${word(matchColumn(index))} NOT IN (SELECT identifier_value FROM ${subjects} WHERE reach <> 'shared')`,
+      );
+      const pin = { source, request_id: sql`request_id`, reach: text(wholeEntity ? "whole" : "value") };
+      return sql`
+        SELECT DISTINCT ${decision("own_fact", runId, { ...pin, salted_hash: keyHash(salt, "record_key", source) })}
+        FROM ${tableOf(storeOf(layout).table)} AS f
+        JOIN ${entities} AS e ON e.entity_id = f.entity_id
+        WHERE ${anyOf(isForeign)}`;
+    });
+  return unionAll([
+    ...ofIdentifiers,
+    ofText(where(targetsIn(subjects), isAddress(sql`identifier_value`)), sql`identifier_value`),
+    ...(cells ? [ofText(holdingOdd(cells), sql`cell`)] : []),
+    ...ofFacts,
+  ]);
+}
+
+/** The decisions to store. A request that is repeated adds nothing, so that a growing list can be sent every day. */
+export function newDecisions(decisions: Sql, allowReturn: boolean): Sql {
+  const lasting = distinctOf(STORED.read(DECISIONS, sql`kept_out_until IS NULL`), ["salted_hash", "reach"]);
+  return sql`
+    SELECT ${columnsWith(columnsOf(DECISIONS), allowReturn ? { kept_out_until: now } : {})}
+    FROM ${decisions} AS decided
+    WHERE request_id IN (
+      SELECT d.request_id
+      FROM ${decisions} AS d
+      LEFT JOIN ${lasting} AS earlier ON ${sameColumns("earlier", "d", ["salted_hash", "reach"])}
+      WHERE earlier.salted_hash IS NULL
+    )`;
+}
