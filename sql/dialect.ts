@@ -78,6 +78,8 @@ export interface Dialect {
   scratchTable(name: string): string;
   /** A user's table. With one part it is beside nexus's own. */
   userTable(parts: readonly NamePart[]): string;
+  /** JavaScript patterns for the parts of a user's query in which a semicolon means nothing. */
+  readonly lexicon: { readonly comment: string; readonly quoted: string };
 
   /** Type names for CAST. */
   readonly types: Readonly<Record<ValueType, string>>;

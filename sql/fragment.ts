@@ -112,9 +112,3 @@ export const ownTable = (name: string): Sql => ({ render: (dialect) => dialect.o
 export const scratchTable = (name: string): Sql => ({ render: (dialect) => dialect.scratchTable(name) });
 export const userTable = (parts: readonly NamePart[]): Sql => ({ render: (dialect) => dialect.userTable(parts) });
 export const columnName = (column: Column): Sql => ({ render: (dialect) => dialect.exactName(column.name) });
-
-/** A `query:` from the config: the one place where a user's text is SQL. Its own line ends a trailing comment. */
-export function configuredQuery(query: string): Sql {
-  const body = query.replace(/;\s*(--[^\n']*\s*)*$/, "").trim();
-  return { render: () => `(\n${body}\n)` };
-}

@@ -9,8 +9,14 @@ import {
   WHITESPACE,
 } from "../../sql/dialect.js";
 import { LATEST, wallClock } from "../../sql/stamp.js";
+import { BLOCK_COMMENT, lineComment, withEscapes } from "../lexicon.js";
 import { json } from "./json.js";
 import { quoteName, quoteText } from "./quote.js";
+
+const lexicon = {
+  comment: [lineComment("--"), lineComment("#"), BLOCK_COMMENT].join("|"),
+  quoted: ["'''", '"""', "'", '"', "`"].map(withEscapes).join("|"),
+};
 
 const types = { text: "STRING", integer: "INT64", boolean: "BOOL", timestamp: "TIMESTAMP" } as const;
 
@@ -63,6 +69,7 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     ownTable,
     scratchTable: ownTable,
     userTable: (parts) => path(...tablePath(parts, project, dataset)),
+    lexicon,
 
     types,
     text: quoteText,

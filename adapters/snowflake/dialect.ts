@@ -8,10 +8,16 @@ import {
   WHITESPACE,
 } from "../../sql/dialect.js";
 import { wallClock } from "../../sql/stamp.js";
+import { BLOCK_COMMENT, between, lineComment, withEscapes } from "../lexicon.js";
 import { compose } from "./compose.js";
 import { json } from "./json.js";
 import { quoteName, quoteText, storedName } from "./quote.js";
 import { matches, rewrite } from "./regex.js";
+
+const lexicon = {
+  comment: [lineComment("--"), lineComment("//"), BLOCK_COMMENT].join("|"),
+  quoted: [withEscapes("'"), between('"'), between(String.raw`\$\$`)].join("|"),
+};
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP_NTZ" } as const;
 
@@ -67,6 +73,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     scratchTable,
     userTable: (parts) =>
       [...home.slice(0, Math.max(0, 3 - parts.length)), ...parts.map((part) => quoteName(storedName(part)))].join("."),
+    lexicon,
 
     types,
     text: quoteText,

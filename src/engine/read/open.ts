@@ -1,6 +1,7 @@
 import { EXIT, messageOf, NexusError } from "../../../adapters/errors.js";
 import type { Column } from "../../../sql/dialect.js";
-import { configuredQuery, type Sql, userTable } from "../../../sql/fragment.js";
+import { type Sql, userTable } from "../../../sql/fragment.js";
+import { configuredQuery } from "../../../sql/query.js";
 import { type FeedConfig, feedTitle } from "../../config/model.js";
 import { Session } from "../session.js";
 import { type FeedFault, type FeedName, feedFault } from "./faults.js";
