@@ -82,4 +82,6 @@ export interface ConnectOptions {
   readonly directory: string;
   /** The command writes only scratch tables. */
   readonly readOnly: boolean;
+  /** Ends a wait for another call of this process. */
+  readonly signal?: AbortSignal | undefined;
 }

@@ -232,7 +232,7 @@ export class Nexus {
 
   /** @internal Tests wrap the connection, to plant faults. */
   protected connect(readOnly: boolean): Promise<Connection> {
-    return connect(this.config.warehouse, { directory: this.config.directory, readOnly });
+    return connect(this.config.warehouse, { directory: this.config.directory, readOnly, signal: this.options.signal });
   }
 
   private operate(dryRun: boolean, operation: (session: Session) => Operation): Promise<RunResult> {

@@ -35,8 +35,11 @@ interface Attachment {
 }
 
 async function attach(place: Place): Promise<Attachment> {
-  const database = await openDatabase(place.path, place.settings, place.readOnly);
-  const driver = await database.instance.connect();
+  const database = await openDatabase(place.path, place.settings, place);
+  const driver = await database.instance.connect().catch((error: unknown) => {
+    database.close();
+    throw error;
+  });
   let open = true;
   const close = (): void => {
     if (!open) return;
@@ -151,7 +154,7 @@ class DuckDbConnection implements Connection {
   private async provesUncommitted(fence: Statement): Promise<boolean> {
     try {
       this.attachment.close();
-      this.attachment = await attach(this.place);
+      this.attachment = await attach({ ...this.place, signal: undefined });
       await this.driver.run("BEGIN");
       const passes = (await this.execute(fence)) === 1;
       await this.driver.run("ROLLBACK");
