@@ -21,8 +21,7 @@ import { tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { MAPPING, VALIDITY, VERSION_COLUMNS } from "../store/tables.js";
 import { isServed, replacedVersions } from "../store/versions.js";
-
-const ofType = ({ entity, type }: Match): Sql => sql`entity_type = ${text(entity)} AND identifier_type = ${text(type)}`;
+import { ofClosestType, ofType } from "./match-types.js";
 
 /** The facts that name an identifier of the `touched` tables: the only ones whose entity can change. */
 export function touchedFacts(layout: FactLayout, touched: readonly Sql[]): Sql[] {
@@ -37,17 +36,18 @@ export function touchedFacts(layout: FactLayout, touched: readonly Sql[]): Sql[]
   );
 }
 
-function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, temporal: boolean): Sql {
+/** Joins the `entity_id` and `identifier_type` of one match to the versions `v`, as `found_<index>`. */
+export function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, temporal: boolean): Sql {
   const [value, found] = [word(matchColumn(index)), sql`found_${integer(index)}`];
-  const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions})`;
+  const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions} AS named)`;
   if (!temporal)
-    return sql`LEFT JOIN ${tables.read(MAPPING, wanted)} AS ${found} ON ${found}.identifier_value = v.${value}`;
+    return sql`LEFT JOIN ${ofClosestType(tables.read(MAPPING, wanted), match)} AS ${found} ON ${found}.identifier_value = v.${value}`;
   const moment = sql`COALESCE(f.occurred_at, f.stamp)`;
   return sql`
     LEFT JOIN (
-      SELECT f.record_key, f.payload_hash, MIN(w.entity_id) AS entity_id
+      SELECT f.record_key, f.payload_hash, MIN(w.entity_id) AS entity_id, MIN(w.identifier_type) AS identifier_type
       FROM ${versions} AS f
-      JOIN ${tables.read(VALIDITY, wanted)} AS w ON w.identifier_value = f.${value}
+      JOIN ${ofClosestType(tables.read(VALIDITY, wanted), match)} AS w ON w.identifier_value = f.${value}
       WHERE w.valid_from <= ${moment} AND (w.valid_to IS NULL OR ${moment} < w.valid_to)
       GROUP BY f.record_key, f.payload_hash
       HAVING COUNT(*) = 1
@@ -64,10 +64,10 @@ export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables,
     "last_stamp",
     "was_latest",
   ];
-  const first = (result: (match: Match, found: Sql) => Sql): Sql => {
-    const branches = layout.match.map((match, index) => {
-      const found = sql`found_${integer(index)}.entity_id`;
-      return sql`WHEN ${found} IS NOT NULL THEN ${result(match, found)}`;
+  const first = (column: Sql): Sql => {
+    const branches = layout.match.map((_, index) => {
+      const found = sql`found_${integer(index)}`;
+      return sql`WHEN ${found}.entity_id IS NOT NULL THEN ${found}.${column}`;
     });
     return sql`
       CASE
@@ -87,8 +87,8 @@ export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables,
       SELECT
         ${list(kept.map((name) => sql`v.${word(name)}`))},
         v.change_made, v.entity_id AS old_entity_id, v.matched_by AS old_matched_by,
-        ${first((_, found) => found)} AS entity_id,
-        ${first((match) => text(match.type))} AS matched_by
+        ${first(sql`entity_id`)} AS entity_id,
+        ${first(sql`identifier_type`)} AS matched_by
       FROM ${versions} AS v
       ${lines(joins)}
     ) AS matched`;

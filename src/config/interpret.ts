@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS, type Party, type SettingsByType, type TypeSettings } 
 import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
 import { describeColumn, type FactConfig, type FeedConfig, type Origin, type SourceConfig } from "./model.js";
+import { sameName } from "./names.js";
 import { interpretPreset, withPresetDefaults } from "./presets.js";
 import type { FactSettings, FeedSettings, Settings, SourceSettings } from "./schema.js";
 
@@ -79,7 +80,9 @@ function partyOf(
   columns: readonly Party[],
   complain: (message: string) => void,
 ): Party {
-  const { entity = "person" } = written;
+  const { entity: named = "person" } = written;
+  const alike = columns.map((column) => column.entity).filter((other) => sameName(other, named));
+  const entity = alike.includes(named) ? named : (alike.sort()[0] ?? named);
   const roles = new Set(columns.filter((column) => column.entity === entity).map(({ role }) => role));
   const role = written.role ?? (roles.size === 1 ? ([...roles][0] ?? null) : null);
   if (roles.size === 0) complain(`is about a ${entity}, but the source lists no identifier with entity: ${entity}`);

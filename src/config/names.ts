@@ -1,6 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { NamePart } from "../../sql/dialect.js";
 
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
 /** The known name that is most like a mistyped one. */
 export function nearest(written: string, known: readonly string[]): string | undefined {
   const folded = known.map((name) => name.toLowerCase());

@@ -9,6 +9,7 @@ import type { Delta, Resolution } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import type { State } from "../store/state.js";
 import { type FactMerge, mergeFact } from "./facts.js";
+import { warnOfUnknownTypes } from "./match-types.js";
 
 export interface Derived {
   readonly tables: Tables;
@@ -43,6 +44,7 @@ export async function derive(
       .map(({ result }) => `${result.name} ${formatCount(result.written + result.deleted + result.rematched)}`)
       .join(", ");
   if (offers.length + following.length > 0) await session.step(step, mergeAll, summary);
+  await warnOfUnknownTypes(session, base, delta, tables, facts);
   return { tables: tables.with(...facts.flatMap(({ changes }) => changes)), facts };
 }
 
