@@ -1,6 +1,6 @@
 import { FORGOTTEN_KEY } from "../clean/erasure.js";
 import { keysOffered } from "../derive/missing.js";
-import { type Sql, type Statement, sameColumns, sql, subquery, text, timestamp, unionAll, words } from "../fragment.js";
+import { type Sql, type Statement, sql, subquery, text, timestamp, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 import { isFresh } from "../read/batch.js";
 import { firstPer } from "../relations.js";
@@ -8,8 +8,6 @@ import type { Stamp, StampRange } from "../stamp.js";
 import { isVisible } from "../store/facts.js";
 import { within } from "../store/history.js";
 import { tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
-import { storedRows } from "../store/rows.js";
 import { READS } from "../store/tables.js";
 import { isServed } from "../store/versions.js";
 
@@ -23,6 +21,7 @@ export function sampleFaults(rows: readonly Sql[]): Statement {
     SELECT
       fault, example,
       SUM(row_count) OVER (PARTITION BY fault) AS fault_rows,
+      COUNT(*) OVER (PARTITION BY fault) AS fault_keys,
       ${epochMicros(sql`MIN(lowest_stamp) OVER (PARTITION BY fault)`)} AS lowest,
       ${epochMicros(sql`MAX(highest_stamp) OVER (PARTITION BY fault)`)} AS highest
     FROM (
@@ -81,16 +80,6 @@ export function recordFaults(versions: Sql, batch: Sql | undefined, next: NextWi
     rows(absence(sql`stamp`, next), sql`change_made = 'new' AND is_latest AND ${uncounted}`),
     ...(batch ? [] : [rows(text("target"), sql`was_latest AND times_offered > 0`)]),
   ];
-}
-
-/** Stored rows of the range that the source no longer gives. */
-export function vanishedRows(source: string, batch: Sql, range: StampRange): Sql {
-  const same = ["edge_key", "edge_id", "identifier_id"];
-  return sql`
-    SELECT 'missing' AS fault, s.event_id AS example, s._ingested_at AS stamp, 1 AS weight
-    FROM ${storedRows(STORED, { rows: sql`source = ${text(source)} AND ${within(sql`_ingested_at`, range)}` })} AS s
-    LEFT JOIN (SELECT DISTINCT ${words(same)} FROM ${batch} WHERE times_offered > 0) AS b ON ${sameColumns("b", "s", same)}
-    WHERE b.edge_id IS NULL`;
 }
 
 export function factFaults(versions: Sql, range: StampRange, next: NextWindow): Sql[] {

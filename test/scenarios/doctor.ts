@@ -62,7 +62,7 @@ export const doctorScenarios = (warehouse: TestWarehouse) =>
       const report = await doctor(shop);
       expect(report.found).toEqual([
         "error behind_watermark orders 1 late",
-        "error behind_watermark people 2",
+        "error behind_watermark people 1",
         "notice duplicate_key orders 2 a,again",
       ]);
       expect(report.sources[1]).toMatchObject({

@@ -6,9 +6,7 @@ import {
   type NextWindow,
   readLateness,
   recordFaults,
-  sampleFaults,
   storedFacts,
-  vanishedRows,
 } from "../../../sql/inspect/doctor.js";
 import { microsOf, type Stamp, type StampRange } from "../../../sql/stamp.js";
 import { LOG, TABLES } from "../../../sql/store/tables.js";
@@ -24,8 +22,10 @@ import { copyWindows, type Delivery } from "../read/window.js";
 import { Session } from "../session.js";
 import { guardCheckpoint, guardReadable, guardRules } from "../store/guards.js";
 import { loadState, type State } from "../store/state.js";
-import { type Finding, findingOfFault, findingsOf, futureFinding, type Sample, stateFindings } from "./findings.js";
+import { type Finding, findingOfFault, findingsOf, futureFinding, stateFindings } from "./findings.js";
 import { readLedger } from "./ledger.js";
+import { readSamples, type Sample } from "./samples.js";
+import { confirmVanished, vanishedRows } from "./vanished.js";
 
 /** One feed's three populations. A source is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
 export interface FeedHealth {
@@ -165,15 +165,13 @@ async function classifyRows(
   const { batch, records } = delta.intake;
   // Which rows are missing does not depend on how they would resolve, and resolving a whole source is costly.
   const { facts } = await workOut(session, state, { ...delta, batch: undefined });
-  // Stored rows name only their source, so those of a source with several tables cannot be traced to one.
-  const alone = delivery.feed.name === delivery.feed.source;
   return [
     ...facts.flatMap(({ layout, versions, missing }) => [
       ...factFaults(versions, range, next),
       ...(missing ? storedFacts(servedInRange(layout, range), missing) : []),
     ]),
     ...(batch ? identifierFaults(batch.rows, next) : []),
-    ...(batch && alone ? [vanishedRows(delivery.feed.source, batch.rows, range)] : []),
+    ...vanishedRows(delivery.feed, delta.intake, range),
     ...(records ? recordFaults(records.versions, batch?.rows, next) : []),
   ];
 }
@@ -191,16 +189,6 @@ async function compare(
     lateNews: next.lateNews,
     freshNews: next.freshNews,
   };
-  const samples = new Map<string, Sample>();
-  for (const row of await session.query(sampleFaults(await classifyRows(session, state, delivery, range, window)))) {
-    const fault = row.text("fault");
-    const examples = [...(samples.get(fault)?.examples ?? []), row.text("example")].sort();
-    samples.set(fault, {
-      rows: row.count("fault_rows"),
-      from: row.stamp("lowest"),
-      to: row.stamp("highest"),
-      examples,
-    });
-  }
-  return samples;
+  const samples = await readSamples(session, await classifyRows(session, state, delivery, range, window));
+  return confirmVanished(session, state, delivery.feed, range, samples);
 }

@@ -1,10 +1,10 @@
-import type { StampRange } from "../../../sql/stamp.js";
 import { TABLES } from "../../../sql/store/tables.js";
 import { capitalized, FULL_REFRESH, repairCommand } from "../phrases.js";
 import type { BoundFeed } from "../read/bind.js";
 import type { FeedFault } from "../read/faults.js";
 import { damageTo } from "../store/guards.js";
 import type { State } from "../store/state.js";
+import type { Sample } from "./samples.js";
 
 export interface Finding {
   readonly code: string;
@@ -14,15 +14,9 @@ export interface Finding {
   readonly source: string | null;
   readonly count: number;
   readonly message: string;
-  /** A few keys of a fact, or event ids of a source. */
+  /** A few keys of a fact, or event ids of a source. A vanished row with no id is named by an identifier. */
   readonly examples: readonly string[];
   readonly remedy: string;
-}
-
-/** The rows of one class. */
-export interface Sample extends StampRange {
-  readonly rows: number;
-  readonly examples: readonly string[];
 }
 
 /** Stamps that cannot be read are one fault to the user, whatever the reason. */
@@ -111,19 +105,33 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
           )
         : notice(
             "missing_from_source",
-            "The source no longer gives identifiers that were absorbed from it. They still link.",
+            "The source no longer has rows that were absorbed from it. Their identifiers still link.",
             `To drop them: ${FULL_REFRESH}`,
           );
+    case "changed":
+      return notice(
+        "changed_in_source",
+        "Rows have lost or replaced an identifier since they were absorbed. The earlier one still links.",
+        `To drop the earlier ones: ${FULL_REFRESH}`,
+      );
     default:
       return undefined;
   }
+}
+
+/** An absent row of a wide source is classified once for each of its identifiers or traits, under one event id. */
+function sourceRowsOf(feed: BoundFeed, fault: string, { rows, keys }: Sample): number {
+  const isWide = feed.kind === "source" && feed.form.form === "wide";
+  return isWide && ["behind", "unnoticed"].includes(fault) ? keys : rows;
 }
 
 export function findingsOf(feed: BoundFeed, samples: ReadonlyMap<string, Sample>): Finding[] {
   const inOrder = [...samples].sort(([a], [b]) => (a < b ? -1 : 1));
   return inOrder.flatMap(([fault, sample]) => {
     const verdict = diagnose(feed, fault, sample);
-    return verdict ? { ...verdict, source: feed.name, count: sample.rows, examples: sample.examples } : [];
+    return verdict
+      ? { ...verdict, source: feed.name, count: sourceRowsOf(feed, fault, sample), examples: sample.examples }
+      : [];
   });
 }
 
