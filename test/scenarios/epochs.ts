@@ -35,6 +35,21 @@ export const epochScenarios = (warehouse: TestWarehouse) =>
       expect((await world.nexus().verify()).problems).toEqual([]);
     });
 
+    test("a device that an autofilter drops takes nobody's name, and is in no edge", async () => {
+      const world = await World.create(warehouse, { edge_quality: { autofilter: 2 } });
+      await world.createTable("visits", { email: "text", device: "text", name: "text", _ingested_at: "timestamp" });
+      const names = ["al", "bo", "cy"];
+      await world.insert(
+        "visits",
+        names.map((name) => ({ email: `${name}@x.test`, device: "kiosk", name, _ingested_at: day(1) })),
+      );
+      world.configure({ sources: { visits: { table: "visits", identifiers: ["email", "device"], traits: ["name"] } } });
+      await world.nexus().run();
+      expect((await world.read("nexus_resolved_entity_traits", ["trait_value"])).flat()).toEqual(names);
+      expect((await world.nexus().lookup("device:kiosk")).traits).toEqual([]);
+      expect(await world.count("nexus_entity_identifiers_edges")).toBe(0);
+    });
+
     test("plain runs rebuild with no log, filter hubs, and do not mix with epochs", async () => {
       const world = await World.create(warehouse, { edge_quality: { autofilter: 2 } });
       await world.deliver([
