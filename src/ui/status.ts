@@ -10,6 +10,12 @@ export const describeTotals = (state: Status | Verification): string =>
     counted(state.log_rows, "log row"),
   ].join(", ");
 
+function firstStep({ sources, problems }: Status): string {
+  if (sources.length === 0) return "Add a source to the config.";
+  if (sources.every((source) => source.pending_rows === 0)) return "The sources hold no rows: load some first.";
+  return problems.length > 0 ? "See the problems below." : "Start with: nexus run --incremental";
+}
+
 export function describeStatus(status: Status): string[] {
   const { epoch, last_run_id: lastRun, lease } = status;
   const era = epoch === null ? "No epoch (rebuilt by a plain run)" : `Epoch ${epoch}`;
@@ -31,7 +37,7 @@ export function describeStatus(status: Status): string[] {
   return [
     `Warehouse: ${status.warehouse}`,
     lastRun === 0
-      ? "Nothing has been resolved yet. Start with: nexus run --incremental"
+      ? `Nothing has been resolved yet. ${firstStep(status)}`
       : `${era}, run ${lastRun}: ${describeTotals(status)}.`,
     lease
       ? `A run is in progress on ${lease.owner}. Its lease lasts until ${shortTime(lease.expires_at)} UTC.`

@@ -8,6 +8,7 @@ import { DECISIONS, MAPPING, ROWS, SPELLINGS } from "../../../sql/store/tables.j
 import { type Identifier, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { counted, FULL_REFRESH, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
+import { firstRunAdvice } from "../store/first-run.js";
 import { guardCheckpoint, guardReadable } from "../store/guards.js";
 import { loadState, type State } from "../store/state.js";
 import { findBarriers, type Reason } from "./barriers.js";
@@ -72,7 +73,9 @@ async function locate(session: Session, state: State, argument: string) {
           code: "unknown",
           subject,
           message: `No entity has ${subject}.`,
-          suggestions: [state.lastRunId === 0 ? "Run: nexus run --incremental" : whyUnknown(state, type, problem)],
+          suggestions: [
+            state.lastRunId === 0 ? firstRunAdvice(session.config, state) : whyUnknown(state, type, problem),
+          ],
         };
   return { ...identifier, entities, reasons: entities.size > 0 ? [] : [reason] };
 }

@@ -17,6 +17,7 @@ import {
 import type { Config } from "../../config/model.js";
 import { counted, FULL_REFRESH, formatCount } from "../phrases.js";
 import type { Session } from "../session.js";
+import { firstRunAdvice } from "./first-run.js";
 import { changedRules } from "./rules.js";
 import { foreignTables, loadState, type State } from "./state.js";
 
@@ -135,7 +136,7 @@ export function guardReadable(session: Session, state: State, tables: readonly T
     throw refusal(
       "nothing_resolved",
       `Nothing has been resolved in ${session.connection.label} yet.`,
-      "Run: nexus run --incremental",
+      firstRunAdvice(session.config, state),
     );
   }
   for (const table of tables.filter(({ name }) => !state.catalog.has(name))) {
