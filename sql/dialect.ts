@@ -122,6 +122,8 @@ export interface Dialect {
   /** A cheap hash of several texts, any of them NULL, from 0 to 2^CHECKSUM_BITS - 1. A change costs one extra run. */
   checksum(values: readonly string[]): string;
 
+  /** The longest statement that the warehouse is sure to take. */
+  readonly maxStatementBytes: number;
   /** The deepest that a recursive CTE may go. */
   readonly maxRecursion: number;
   /** Whether a recursive CTE lists its columns after its name. One warehouse demands it and another forbids it. */

@@ -1,4 +1,5 @@
-import { cast, listLines, type Sql, sql, text, word } from "./fragment.js";
+import type { Dialect } from "./dialect.js";
+import { cast, listLines, render, type Sql, type Statement, sql, text, word } from "./fragment.js";
 import { replace } from "./functions.js";
 import { eachMatch } from "./json.js";
 
@@ -34,4 +35,20 @@ export function selectValues(columns: readonly string[], tuples: readonly Tuple[
       ${eachMatch(sql`SELECT ${text(written)} AS written`, sql`1 AS one`, sql`written`, "[^;]+")}
     ) AS tuples
     WHERE item IS NOT NULL`;
+}
+
+/** One statement for a list, or one for each part of a list that is too long for the warehouse. */
+export function fittingStatements<Item>(
+  items: readonly Item[],
+  dialect: Dialect,
+  statementOf: (part: readonly Item[]) => Statement,
+  offset = 0,
+): { readonly offset: number; readonly statement: Statement }[] {
+  const statement = statementOf(items);
+  const bytes = new TextEncoder().encode(render(statement.sql, dialect)).length;
+  if (bytes <= dialect.maxStatementBytes || items.length <= 1) return [{ offset, statement }];
+  const size = Math.ceil(items.length / Math.ceil(bytes / dialect.maxStatementBytes));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, part) => part * size).flatMap((start) =>
+    fittingStatements(items.slice(start, start + size), dialect, statementOf, offset + start),
+  );
 }

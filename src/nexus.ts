@@ -12,6 +12,7 @@ import { type DecisionList, storedDecisions } from "./engine/inspect/decisions.j
 import { type Diagnosis, doctor } from "./engine/inspect/doctor.js";
 import { type Explanation, explain } from "./engine/inspect/explain.js";
 import { type Entity, lookup } from "./engine/inspect/lookup.js";
+import { resolveAll } from "./engine/inspect/resolve.js";
 import { type Status, status } from "./engine/inspect/status.js";
 import { type Verification, verify } from "./engine/inspect/verify.js";
 import { dropLeftovers, type ForgetOptions, forget } from "./engine/operations/forget.js";
@@ -81,6 +82,10 @@ export interface LookupOptions {
   readonly run?: number | undefined;
   /** The business time at which to find a temporal identifier's holder. By default now. */
   readonly at?: string | undefined;
+  /** `false` gives only the entity and its identifiers. */
+  readonly profile?: boolean | undefined;
+  /** Give everything that is stored on the entity. */
+  readonly all?: boolean | undefined;
 }
 
 function rangeOption(options: RangeOptions): StampRange {
@@ -191,8 +196,14 @@ export class Nexus {
 
   /** `key` is `type:value` or an entity id. Throws with the code `not_found` where there is no such entity. */
   async lookup(key: string, options: LookupOptions = {}): Promise<Entity> {
-    const request = { run: options.run, at: stampOption("--at", options.at) };
+    const request = { ...options, at: stampOption("--at", options.at) };
     return this.session(true, (session) => lookup(session, key, request));
+  }
+
+  /** The entity id of each `type:value`, in order, or null where there is none. */
+  async resolve(identifiers: readonly string[], options: Pick<LookupOptions, "at"> = {}): Promise<(string | null)[]> {
+    const at = stampOption("--at", options.at);
+    return this.session(true, (session) => resolveAll(session, identifiers, at));
   }
 
   /** A shortest chain of source rows between two `type:value` identifiers, or why there is none. */

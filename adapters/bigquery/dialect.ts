@@ -100,6 +100,7 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     key: (value) => `(FARM_FINGERPRINT(${value}) & ${2n ** BigInt(KEY_BITS) - 1n})`,
     checksum: (values) => `(FARM_FINGERPRINT(TO_JSON_STRING([${values.join(", ")}])) & ${2 ** CHECKSUM_BITS - 1})`,
 
+    maxStatementBytes: 1_000_000,
     // BigQuery fails a query at 500 iterations.
     maxRecursion: 490,
     listsRecursiveColumns: false,

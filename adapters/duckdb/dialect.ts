@@ -87,6 +87,7 @@ export const duckdbDialect: Dialect = {
   key: (value) => `CAST(md5_number(${value}) >> ${128 - KEY_BITS} AS BIGINT)`,
   checksum: (values) => `CAST(hash(hash(${values.join(", ")})) >> ${64 - CHECKSUM_BITS} AS BIGINT)`,
 
+  maxStatementBytes: Number.MAX_SAFE_INTEGER,
   maxRecursion: Number.MAX_SAFE_INTEGER,
   listsRecursiveColumns: true,
   createTable(table, select) {

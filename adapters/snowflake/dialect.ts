@@ -109,6 +109,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     key: (value) => `CAST(MOD(MD5_NUMBER_LOWER64(${value}), ${2n ** BigInt(KEY_BITS)}) AS BIGINT)`,
     checksum: (values) => `BITAND(HASH(${values.join(", ")}), ${2 ** CHECKSUM_BITS - 1})`,
 
+    maxStatementBytes: 1_000_000,
     // No cap is documented today, but accounts used to stop at 100 iterations.
     maxRecursion: 98,
     listsRecursiveColumns: true,

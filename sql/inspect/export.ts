@@ -7,7 +7,7 @@ import { EARLIEST, LATEST } from "../stamp.js";
 export const hasTimeOfDay = ({ kind }: Pick<Column, "kind">): boolean => kind === "datetime" || kind === "instant";
 
 /** Times travel as epoch micros, except those that no stamp can hold, such as infinity. */
-function exportedValue(column: Column): Sql {
+export function exportedValue(column: Column): Sql {
   if (column.kind === "decimal") return cast(columnName(column), "text");
   if (!hasTimeOfDay(column)) return textOf(column);
   const micros = epochMicros(timeOf(column));

@@ -8,6 +8,11 @@ import { IDENTIFIER, LOG, SPELLINGS } from "../store/tables.js";
 
 // `mapping` is the mapping table, or the log replayed to an earlier run.
 
+export const personFirst = sql`CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type`;
+
+export const isHeldAt = (moment: Sql): Sql =>
+  sql`valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)`;
+
 /** One identifier can belong to an entity of each entity type. */
 export const findHolders = (mapping: Sql, type: string, value: string): Statement => ({
   name: "find identifier",
@@ -15,7 +20,7 @@ export const findHolders = (mapping: Sql, type: string, value: string): Statemen
     SELECT entity_type, entity_id
     FROM ${mapping} AS m
     WHERE ${isIdentifier(type, value)}
-    ORDER BY CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type`,
+    ORDER BY ${personFirst}`,
 });
 
 export const listMembers = (mapping: Sql, entityId: string): Statement => ({
@@ -50,9 +55,8 @@ export const holdersAt = (windows: Sql, type: string, value: string, moment: Sql
   sql: sql`
     SELECT entity_type, entity_id
     FROM ${windows} AS w
-    WHERE ${isIdentifier(type, value)}
-      AND valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)
-    ORDER BY CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type, entity_id`,
+    WHERE ${isIdentifier(type, value)} AND ${isHeldAt(moment)}
+    ORDER BY ${personFirst}, entity_id`,
 });
 
 /** The windows of one value as they were known after a run, whose mapping is given. */

@@ -1,11 +1,13 @@
 import { attribution, type EntityFilter, events, relationships, traits } from "../derive/profiles.js";
-import { integer, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
+import { integer, nothing, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 
 const only =
   (entityId: string): EntityFilter =>
   (column) =>
     sql`${column} = ${text(entityId)}`;
+
+const atMost = (limit: number | undefined): Sql => (limit === undefined ? nothing : sql`LIMIT ${integer(limit)}`);
 
 export const readTraits = (entityId: string): Statement => ({
   name: "read traits",
@@ -15,7 +17,7 @@ export const readTraits = (entityId: string): Statement => ({
     ORDER BY trait_name`,
 });
 
-export const readRelationships = (entityId: string, limit: number): Statement => ({
+export const readRelationships = (entityId: string, limit: number | undefined): Statement => ({
   name: "read relationships",
   sql: sql`
     SELECT relationship_type, entity_a_id, entity_b_id, is_active, ${epochMicros(sql`established_at`)} AS established, COUNT(*) OVER () AS total
@@ -23,17 +25,17 @@ export const readRelationships = (entityId: string, limit: number): Statement =>
       ${unionAll([relationships(only(entityId)), relationships(undefined, only(entityId))])}
     ) AS own
     ORDER BY last_updated_at DESC, relationship_type, entity_a_id, entity_b_id
-    LIMIT ${integer(limit)}`,
+    ${atMost(limit)}`,
 });
 
-export const readRecentEvents = (entityId: string, limit: number): Statement => ({
+export const readRecentEvents = (entityId: string, limit: number | undefined): Statement => ({
   name: "read recent events",
   sql: sql`
     WITH recent AS (
       SELECT source, event_id, role, occurred_at
       FROM ${subquery(attribution(only(entityId)))} AS own
       ORDER BY occurred_at DESC, source, event_id, role NULLS FIRST
-      LIMIT ${integer(limit)}
+      ${atMost(limit)}
     )
     SELECT r.source, r.event_id, r.role, ${epochMicros(sql`r.occurred_at`)} AS happened, e.event_name
     FROM recent AS r

@@ -12,20 +12,20 @@ export class Lookup extends NexusCommand {
   static override flags = {
     run: Flags.integer({ helpValue: "N", summary: "Answer as known after this run." }),
     at: Flags.string({ helpValue: "TIME", summary: "Find a temporal identifier's holder at this time (UTC)." }),
+    "no-profile": Flags.boolean({ summary: "Show only the entity and its identifiers." }),
+    all: Flags.boolean({ summary: "Show everything stored on it, with earlier traits, every event, and facts." }),
   };
   static override examples = [
     { description: "Who has this address?", command: "nexus lookup email:ada@example.com" },
     { description: "What became of this id?", command: "nexus lookup per_840d16ccb0ca0348891ce697d95c7b45" },
     { description: "What did we know after run 12?", command: 'nexus lookup "phone:+1 202 555 0143" --run 12' },
     { description: "Who held this card in May?", command: "nexus lookup card:7001 --at 2026-05-15" },
+    { description: "What do we hold on this person?", command: "nexus lookup email:ada@example.com --all --json" },
   ];
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Lookup);
-    this.print(
-      flags,
-      await this.call(flags, (nexus) => nexus.lookup(args.key, { run: flags.run, at: flags.at })),
-      describeEntity,
-    );
+    const options = { run: flags.run, at: flags.at, profile: !flags["no-profile"], all: flags.all };
+    this.print(flags, await this.call(flags, (nexus) => nexus.lookup(args.key, options)), describeEntity);
   }
 }

@@ -2,11 +2,12 @@ import { failure } from "../../adapters/errors.js";
 import { type FileJob, type Page, type Written, writePages } from "../../adapters/local.js";
 import { readForExport } from "../../sql/inspect/export.js";
 import type { Config } from "../config/model.js";
+import { headerOf } from "../engine/inspect/header.js";
 import { counted } from "../engine/phrases.js";
 import type { Session } from "../engine/session.js";
 import { Destination } from "./destination.js";
 import { type ExportFormat, formatOf } from "./formats.js";
-import { findPublicTable, headerOf, publicColumns } from "./tables.js";
+import { findPublicTable, publicColumns } from "./tables.js";
 
 export interface ExportOptions {
   /** The file to write, relative to the working folder. */

@@ -50,12 +50,3 @@ export async function publicColumns(session: Session, table: string): Promise<Co
   const columns = await session.send([], () => session.connection.describe(ownTable(table)), `describe ${table}`);
   return columns.filter(({ name }) => !(/_key$/i.test(name) && stored[name.toLowerCase()] === "integer"));
 }
-
-/** A warehouse that stores plain names in upper case gives the same header as the others. */
-export function headerOf({ connection: { dialect } }: Session, columns: readonly Column[]): Column[] {
-  return columns.map((column) => {
-    const lower = column.name.toLowerCase();
-    const isPlain = dialect.ownName(lower) === dialect.exactName(column.name);
-    return isPlain && !columns.some(({ name }) => name === lower) ? { ...column, name: lower } : column;
-  });
-}

@@ -13,6 +13,8 @@ import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
 import { listScenarios } from "./lists.js";
+import { lookupScenarios } from "./lookups.js";
+import { matchTypeScenarios } from "./match-types.js";
 import { migrationScenarios } from "./migration.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
@@ -22,6 +24,7 @@ import { splitScenarios } from "./split.js";
 import { temporalScenarios } from "./temporal.js";
 import { timeScenarios } from "./times.js";
 import { valueScenarios } from "./values.js";
+import { vanishedScenarios } from "./vanished.js";
 import { watermarkScenarios } from "./watermarks.js";
 
 const GROUPS = [
@@ -47,6 +50,9 @@ const GROUPS = [
   splitScenarios,
   forgetScenarios,
   listScenarios,
+  lookupScenarios,
+  matchTypeScenarios,
+  vanishedScenarios,
 ];
 
 /**

@@ -12,11 +12,8 @@ export interface Identifier {
   readonly value: string;
 }
 
-/** Splits `type:value` at the first colon, and normalises it like source data. */
-export async function readIdentifier(
-  session: Session,
-  argument: string,
-): Promise<Identifier & { problem: Problem | null }> {
+/** Splits `type:value` at the first colon. */
+export function splitIdentifier(argument: string): Identifier {
   const colon = argument.indexOf(":");
   const type = argument.slice(0, Math.max(colon, 0)).trim();
   if (type === "")
@@ -25,7 +22,16 @@ export async function readIdentifier(
       `"${argument}" is not an identifier.`,
       "Write it as type:value, such as email:ada@example.com.",
     );
-  const row = await session.one(normalizeArgument(type, argument.slice(colon + 1), session.config.identifiers));
+  return { type, value: argument.slice(colon + 1) };
+}
+
+/** Reads `type:value`, and normalises it like source data. */
+export async function readIdentifier(
+  session: Session,
+  argument: string,
+): Promise<Identifier & { problem: Problem | null }> {
+  const { type, value } = splitIdentifier(argument);
+  const row = await session.one(normalizeArgument(type, value, session.config.identifiers));
   return { type, value: row.text("identifier_value"), problem: row.optionalText("problem") as Problem | null };
 }
 
@@ -46,6 +52,7 @@ const WHY_NEVER: Readonly<Record<Problem, string>> = {
 export function whyUnknown(state: State, type: string, problem: Problem | null): string {
   if (problem) return WHY_NEVER[problem];
   const types = [...state.rules.identifiers.keys()].sort();
+  if (types.length === 0) return "No source has given an identifier yet. Check that the sources hold rows.";
   return types.includes(type)
     ? "`nexus status` shows whether rows are waiting."
     : `The types seen so far are ${some(types)}.${didYouMean(type, types)}`;

@@ -11,13 +11,15 @@ import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../cl
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
+import { firstRunAdvice } from "../store/first-run.js";
 import { guardEpoch, guardReadable, guardRunExists } from "../store/guards.js";
 import { loadState, type State } from "../store/state.js";
+import { type Holdings, readHoldings } from "./holdings.js";
 import { readLedger } from "./ledger.js";
 import { type Profile, readProfile } from "./profile.js";
 
 /** The profile is today's, so it is left out of an answer about an earlier run. */
-export interface Entity extends Partial<Profile> {
+export interface Entity extends Partial<Profile>, Partial<Holdings> {
   readonly entity_id: string;
   readonly entity_type: string;
   readonly identifiers: readonly Identifier[];
@@ -34,6 +36,18 @@ export interface LookupRequest {
   readonly at?: Stamp | undefined;
   /** Answer as known after this run. */
   readonly run?: number | undefined;
+  readonly profile?: boolean | undefined;
+  readonly all?: boolean | undefined;
+}
+
+function guardRequest({ run, profile = true, all }: LookupRequest): void {
+  if (!all || (profile && run === undefined)) return;
+  const other = profile ? "--run" : "--no-profile";
+  throw refusal(
+    "usage",
+    `--all gives all that is stored today, so it cannot go with ${other}.`,
+    "Leave out one of the two.",
+  );
 }
 
 async function mappingAfter(session: Session, state: State, runId: number | undefined): Promise<Sql> {
@@ -70,10 +84,12 @@ async function findHolderAt(
 }
 
 /** `key` is `type:value`, or an entity id, which may be a retired one. */
-export async function lookup(session: Session, key: string, { run, at }: LookupRequest): Promise<Entity> {
+export async function lookup(session: Session, key: string, request: LookupRequest): Promise<Entity> {
+  guardRequest(request);
+  const { run, at, profile = true, all } = request;
   const state = await loadState(session);
   if (state.lastRunId === 0 && run === undefined)
-    throw notFound("Nothing has been resolved yet.", "Run: nexus run --incremental");
+    throw notFound("Nothing has been resolved yet.", firstRunAdvice(session.config, state));
   guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, RECORDS]);
   const mapping = await mappingAfter(session, state, run);
   const runId = run ?? state.lastRunId;
@@ -94,7 +110,8 @@ export async function lookup(session: Session, key: string, { run, at }: LookupR
       run_id: runId,
       retired_id: retired,
       other_entity_ids: others,
-      ...(run === undefined ? await readProfile(session, entityId) : {}),
+      ...(all ? await readHoldings(session, state, entityId) : {}),
+      ...(!all && profile && run === undefined ? await readProfile(session, entityId) : {}),
     };
   };
   const byId = async (id: string): Promise<Entity | undefined> => {

@@ -1,5 +1,6 @@
 import { readRecentEvents, readRelationships, readTraits } from "../../../sql/inspect/profile.js";
 import type { Stamp } from "../../../sql/stamp.js";
+import type { Fields } from "../fields.js";
 import { Session } from "../session.js";
 
 export interface Profile {
@@ -25,10 +26,23 @@ export interface Profile {
 const RELATIONSHIPS_SHOWN = 20;
 const EVENTS_SHOWN = 10;
 
-export async function readProfile(session: Session, entityId: string): Promise<Profile> {
+export const eventOf = (row: Fields): Profile["recent_events"][number] => ({
+  source: row.text("source"),
+  event_id: row.text("event_id"),
+  event_name: row.optionalText("event_name"),
+  role: row.optionalText("role"),
+  occurred_at: row.stamp("happened"),
+});
+
+/** `allEvents` is for a whole answer, which has read them already, and lists every relationship. */
+export async function readProfile(
+  session: Session,
+  entityId: string,
+  allEvents?: Profile["recent_events"],
+): Promise<Profile> {
   const traits = await session.query(readTraits(entityId));
-  const relationships = await session.query(readRelationships(entityId, RELATIONSHIPS_SHOWN));
-  const events = await session.query(readRecentEvents(entityId, EVENTS_SHOWN));
+  const relationships = await session.query(readRelationships(entityId, allEvents ? undefined : RELATIONSHIPS_SHOWN));
+  const events = allEvents ?? (await session.query(readRecentEvents(entityId, EVENTS_SHOWN))).map(eventOf);
   return {
     traits: traits.map((row) => ({
       name: row.text("trait_name"),
@@ -43,12 +57,6 @@ export async function readProfile(session: Session, entityId: string): Promise<P
       established_at: row.stamp("established"),
     })),
     relationship_count: relationships[0]?.count("total") ?? 0,
-    recent_events: events.map((row) => ({
-      source: row.text("source"),
-      event_id: row.text("event_id"),
-      event_name: row.optionalText("event_name"),
-      role: row.optionalText("role"),
-      occurred_at: row.stamp("happened"),
-    })),
+    recent_events: events.slice(0, EVENTS_SHOWN),
   };
 }

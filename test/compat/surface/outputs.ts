@@ -43,6 +43,7 @@ const SESSION = [
   "run --incremental",
   "status --check",
   "lookup email:ada@example.com",
+  "lookup email:ada@example.com --all",
   "lookup email:nobody@example.com",
   "explain email:ada@example.com user_id:u-ada",
   "explain user_id:u-di user_id:u-ed",
