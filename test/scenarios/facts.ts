@@ -82,7 +82,10 @@ export const factScenarios = (warehouse: TestWarehouse) =>
         _ingested_at: "timestamp",
       });
       shop.configure({
-        facts: { orders: ORDERS_FACT, items: { table: "items", key: ["id", "part"], deleted: "removed" } },
+        facts: {
+          orders: { ...ORDERS_FACT, match: [] },
+          items: { table: "items", key: ["id", "part"], deleted: "removed" },
+        },
       });
       const orders = [{ id: "kept" }, { id: "clash", amount: 5 }, { id: "gone" }, { id: null }, { id: " " }];
       await shop.load("orders", 1, orders);
