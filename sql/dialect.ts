@@ -78,6 +78,8 @@ export interface Dialect {
   scratchTable(name: string): string;
   /** A user's table. With one part it is beside nexus's own. */
   userTable(parts: readonly NamePart[]): string;
+  /** JavaScript patterns for the parts of a user's query in which a semicolon means nothing. */
+  readonly lexicon: { readonly comment: string; readonly quoted: string };
 
   /** Type names for CAST. */
   readonly types: Readonly<Record<ValueType, string>>;
@@ -124,6 +126,8 @@ export interface Dialect {
   /** A cheap hash of several texts, any of them NULL, from 0 to 2^CHECKSUM_BITS - 1. A change costs one extra run. */
   checksum(values: readonly string[]): string;
 
+  /** The longest statement that the warehouse is sure to take. */
+  readonly maxStatementBytes: number;
   /** The deepest that a recursive CTE may go. */
   readonly maxRecursion: number;
   /** Whether a recursive CTE lists its columns after its name. One warehouse demands it and another forbids it. */

@@ -8,10 +8,16 @@ import {
   WHITESPACE,
 } from "../../sql/dialect.js";
 import { wallClock } from "../../sql/stamp.js";
+import { BLOCK_COMMENT, between, lineComment, withEscapes } from "../lexicon.js";
 import { compose } from "./compose.js";
 import { json } from "./json.js";
 import { quoteName, quoteText, storedName } from "./quote.js";
 import { matches, rewrite } from "./regex.js";
+
+const lexicon = {
+  comment: [lineComment("--"), lineComment("//"), BLOCK_COMMENT].join("|"),
+  quoted: [withEscapes("'"), between('"'), between(String.raw`\$\$`)].join("|"),
+};
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP_NTZ" } as const;
 
@@ -67,6 +73,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     scratchTable,
     userTable: (parts) =>
       [...home.slice(0, Math.max(0, 3 - parts.length)), ...parts.map((part) => quoteName(storedName(part)))].join("."),
+    lexicon,
 
     types,
     text: quoteText,
@@ -104,6 +111,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     key: (value) => `CAST(MOD(MD5_NUMBER_LOWER64(${value}), ${2n ** BigInt(KEY_BITS)}) AS BIGINT)`,
     checksum: (values) => `BITAND(HASH(${values.join(", ")}), ${2 ** CHECKSUM_BITS - 1})`,
 
+    maxStatementBytes: 1_000_000,
     // No cap is documented today, but accounts used to stop at 100 iterations.
     maxRecursion: 98,
     listsRecursiveColumns: true,

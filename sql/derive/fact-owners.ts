@@ -28,6 +28,7 @@ import { Tables } from "../store/overlay.js";
 import { MAPPING, VALIDITY } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
 import { soleHolders } from "./holders.js";
+import { ofType } from "./match-types.js";
 
 // Whose a fact's row is, when a forget bears on it.
 
@@ -98,7 +99,7 @@ function resolved(carriers: readonly Carrier[], types: SettingsByType, tables: T
   const selects = carriers.flatMap(({ type, entity }, place) => {
     if (entity === undefined) return [];
     const own = where(sql`carried`, sql`place = ${integer(place)}`);
-    const wanted = sql`entity_type = ${text(entity)} AND LOWER(identifier_type) = ${text(type.toLowerCase())} AND ${isIn("identifier_value", own)}`;
+    const wanted = sql`${ofType({ entity, type })} AND ${isIn("identifier_value", own)}`;
     const { temporal } = settingsOf(types, type);
     const found = temporal
       ? subquery(soleHolders(sql`SELECT * FROM ${own} AS own`, tables.read(VALIDITY, wanted)))

@@ -22,8 +22,7 @@ import { Tables } from "../store/overlay.js";
 import { MAPPING, VALIDITY, VERSION_COLUMNS } from "../store/tables.js";
 import { isServed, replacedVersions, VERSION } from "../store/versions.js";
 import { soleHolders } from "./holders.js";
-
-const ofType = ({ entity, type }: Match): Sql => sql`entity_type = ${text(entity)} AND identifier_type = ${text(type)}`;
+import { ofClosestType, ofType } from "./match-types.js";
 
 /** The facts that name an identifier of the `touched` tables: the only ones whose entity can change. */
 export function touchedFacts(layout: FactLayout, touched: readonly Sql[]): Sql[] {
@@ -38,17 +37,18 @@ export function touchedFacts(layout: FactLayout, touched: readonly Sql[]): Sql[]
   );
 }
 
-function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, temporal: boolean): Sql {
+/** Joins the `entity_id` and `identifier_type` of one match to the versions `v`, as `found_<index>`. */
+export function joinHolder(versions: Sql, match: Match, index: number, tables: Tables, temporal: boolean): Sql {
   const [value, found] = [word(matchColumn(index)), sql`found_${integer(index)}`];
-  const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions})`;
+  const wanted = sql`${ofType(match)} AND identifier_value IN (SELECT ${value} FROM ${versions} AS named)`;
   if (!temporal)
-    return sql`LEFT JOIN ${tables.read(MAPPING, wanted)} AS ${found} ON ${found}.identifier_value = v.${value}`;
+    return sql`LEFT JOIN ${ofClosestType(tables.read(MAPPING, wanted), match)} AS ${found} ON ${found}.identifier_value = v.${value}`;
   const facts = sql`
     SELECT record_key, payload_hash, ${value} AS identifier_value, COALESCE(occurred_at, stamp) AS moment
-    FROM ${versions}`;
+    FROM ${versions} AS dated`;
   return sql`
     LEFT JOIN (
-      ${soleHolders(facts, tables.read(VALIDITY, wanted))}
+      ${soleHolders(facts, ofClosestType(tables.read(VALIDITY, wanted), match))}
     ) AS ${found} ON ${sameColumns(`found_${index}`, "v", VERSION)}`;
 }
 
@@ -62,10 +62,10 @@ export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables,
     "last_stamp",
     "was_latest",
   ];
-  const first = (result: (match: Match, found: Sql) => Sql): Sql => {
-    const branches = layout.match.map((match, index) => {
-      const found = sql`found_${integer(index)}.entity_id`;
-      return sql`WHEN ${found} IS NOT NULL THEN ${result(match, found)}`;
+  const first = (column: Sql): Sql => {
+    const branches = layout.match.map((_, index) => {
+      const found = sql`found_${integer(index)}`;
+      return sql`WHEN ${found}.entity_id IS NOT NULL THEN ${found}.${column}`;
     });
     return sql`
       CASE
@@ -85,8 +85,8 @@ export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables,
       SELECT
         ${list(kept.map((name) => sql`v.${word(name)}`))},
         v.change_made, v.entity_id AS old_entity_id, v.matched_by AS old_matched_by,
-        ${first((_, found) => found)} AS entity_id,
-        ${first((match) => text(match.type))} AS matched_by
+        ${first(sql`entity_id`)} AS entity_id,
+        ${first(sql`identifier_type`)} AS matched_by
       FROM ${versions} AS v
       ${lines(joins)}
     ) AS matched`;

@@ -15,7 +15,7 @@ const soFar = sql`PARTITION BY identifier_value ORDER BY moment, ABS(opened) DES
 export const soleHolders = (facts: Sql, windows: Sql): Sql => sql`
   WITH numbered AS (
     SELECT
-      identifier_value, entity_id, valid_from, valid_to,
+      identifier_type, identifier_value, entity_id, valid_from, valid_to,
       ROW_NUMBER() OVER (PARTITION BY identifier_value ORDER BY valid_from, valid_to, entity_id) AS window_no
     FROM ${windows} AS all_windows
   ),
@@ -35,7 +35,7 @@ export const soleHolders = (facts: Sql, windows: Sql): Sql => sql`
       SUM(window_no) OVER (${soFar}) AS open_no
     FROM timeline
   )
-  SELECT ${version}, w.entity_id
+  SELECT ${version}, w.entity_id, w.identifier_type
   FROM swept AS s
   JOIN numbered AS w ON w.identifier_value = s.identifier_value AND w.window_no = s.open_no
   WHERE s.opened = 0 AND s.open_windows = 1`;

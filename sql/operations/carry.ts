@@ -30,8 +30,8 @@ export const listDecided = (tables: Tables): Statement => ({
     ORDER BY first_run_id, kind, decided_type, source`,
 });
 
-export const listTypes = (rawRows: Sql): Statement => ({
-  name: "list identifier types",
+export const listArrivingTypes = (rawRows: Sql): Statement => ({
+  name: "list arriving types",
   sql: sql`SELECT DISTINCT identifier_type FROM ${rawRows} AS raw_rows WHERE identifier_type <> ''`,
 });
 

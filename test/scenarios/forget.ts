@@ -1,25 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { mint } from "../support/model.js";
 import { day, incremental, Project } from "../support/project.js";
-import { absorb, expectSound, shop, yes } from "../support/surgery.js";
+import { absorb, expectSound, shop, tablesHolding, throughReplays, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { fault, World } from "../support/world.js";
-
-/** The stored tables in which some cell holds the text. Views show only what these hold. */
-async function tablesHolding(project: Project, needle: string) {
-  const stored =
-    /^nexus_(state|runs|run_sources|decisions|identifier_\w+|profile_records|resolution_log|resolved_identifiers|versions_\w+|tmp_\w+)$/;
-  const holding = [];
-  for (const table of (await project.connection.listTables()).filter((name) => stored.test(name))) {
-    if (
-      JSON.stringify(await project.rows(`SELECT * FROM {${table}}`))
-        .toLowerCase()
-        .includes(needle)
-    )
-      holding.push(table);
-  }
-  return holding.sort();
-}
 
 export const forgetScenarios = (warehouse: TestWarehouse) =>
   describe("forget", () => {
@@ -53,26 +37,21 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
         expect(await project.read("nexus_resolved_entity_traits", ["trait_value"])).toEqual([
           ["Al"],
           ["knows eve@x.testing"],
+          ["referred by <[erased]>."],
         ]);
         expect(await project.read("nexus_fact_orders", ["id", "email", "memo", "amount", "entity_id"])).toEqual([
           ["1", null, null, "5", null],
-          ["2", "al@x.test", null, "6", mint("email:al@x.test")],
+          ["2", "al@x.test", "gift for [erased]", "6", mint("email:al@x.test")],
           ["3", null, null, null, await project.idOf("device:two")],
         ]);
-        expect(await tablesHolding(project, 'eve@x.test"')).toEqual([]);
+        expect(await tablesHolding(project, /eve@x.test\b/)).toEqual([]);
         expect(await tablesHolding(project, "eve example")).toEqual([]);
         expect(await project.count("nexus_rejected_rows")).toBe(1);
         expect(await project.count("nexus_events", "event_id = '3'")).toBe(0);
         expect(await project.count("nexus_entity_identifiers", "identifier_value = 'one'")).toBe(1);
       };
-      await expectGone();
       await expectSound(project);
-      await project.nexus().repair("web");
-      await project.nexus().repair("orders");
-      await expectGone();
-      await project.nexus().fullRefresh({ epoch: true });
-      await expectGone();
-      await expectSound(project);
+      await throughReplays(project, ["web", "orders"], expectGone);
     });
 
     test("forget spares an event's other party, and a stranger with the same number @tour", async () => {
@@ -107,8 +86,9 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
         project.nexus().forget(key, { yes: true, wholeEntity: true, reason });
       await expect(forget("email:null")).rejects.toMatchObject(fault("usage", /placeholder/));
       await expect(forget("user_id:1000000042", "eve@x.test asked")).rejects.toMatchObject(fault("usage", /reason/));
-      await forget("user_id:1000000042");
+      expect((await forget("user_id:1000000042")).warnings).toEqual([expect.stringMatching(/stays.*of type account/)]);
       expect(await project.read("nexus_resolved_identifiers", ["identifier_value"])).toEqual([
+        ["1000000042"],
         ["al@x.test"],
         ["bo@x.test"],
       ]);

@@ -3,9 +3,11 @@ import { SUITE } from "../support/tour.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { atomicityScenarios } from "./atomicity.js";
 import { auditScenarios } from "./audit.js";
+import { carryScenarios } from "./carry.js";
 import { doctorScenarios } from "./doctor.js";
 import { draftScenarios } from "./drafts.js";
 import { epochScenarios } from "./epochs.js";
+import { erasureScenarios } from "./erasure.js";
 import { explainScenarios } from "./explain.js";
 import { exportScenarios } from "./exports.js";
 import { factScenarios } from "./facts.js";
@@ -13,15 +15,19 @@ import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
 import { listScenarios } from "./lists.js";
+import { lookupScenarios } from "./lookups.js";
+import { matchTypeScenarios } from "./match-types.js";
 import { migrationScenarios } from "./migration.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { profileScenarios } from "./profiles.js";
 import { resolutionScenarios } from "./resolution.js";
+import { returnScenarios } from "./returns.js";
 import { splitScenarios } from "./split.js";
 import { temporalScenarios } from "./temporal.js";
 import { timeScenarios } from "./times.js";
 import { valueScenarios } from "./values.js";
+import { vanishedScenarios } from "./vanished.js";
 import { watermarkScenarios } from "./watermarks.js";
 
 const GROUPS = [
@@ -46,7 +52,13 @@ const GROUPS = [
   historyScenarios,
   splitScenarios,
   forgetScenarios,
+  erasureScenarios,
+  carryScenarios,
+  returnScenarios,
   listScenarios,
+  lookupScenarios,
+  matchTypeScenarios,
+  vanishedScenarios,
 ];
 
 /**

@@ -13,10 +13,10 @@ export interface Identifier {
 }
 
 /** Splits `type:value` at the first colon. `place` says where it was written. */
-export function splitIdentifier(argument: string, place = ""): [type: string, value: string] {
+export function splitIdentifier(argument: string, place = ""): Identifier {
   const colon = argument.indexOf(":");
   const type = argument.slice(0, Math.max(colon, 0)).trim();
-  if (type !== "") return [type, argument.slice(colon + 1)];
+  if (type !== "") return { type, value: argument.slice(colon + 1) };
   throw refusal("usage", `${place}"${argument}" is not an identifier.`, IDENTIFIER_HINT);
 }
 
@@ -27,7 +27,7 @@ export async function readIdentifier(
   session: Session,
   argument: string,
 ): Promise<Identifier & { problem: Problem | null }> {
-  const [type, written] = splitIdentifier(argument);
+  const { type, value: written } = splitIdentifier(argument);
   const row = await session.one(normalizeArgument(type, written, session.config.identifiers));
   return { type, value: row.text("identifier_value"), problem: row.optionalText("problem") as Problem | null };
 }
@@ -49,6 +49,7 @@ const WHY_NEVER: Readonly<Record<Problem, string>> = {
 export function whyUnknown(state: State, type: string, problem: Problem | null): string {
   if (problem) return WHY_NEVER[problem];
   const types = [...state.rules.identifiers.keys()].sort();
+  if (types.length === 0) return "No source has given an identifier yet. Check that the sources hold rows.";
   return types.includes(type)
     ? "`nexus status` shows whether rows are waiting."
     : `The types seen so far are ${some(types)}.${didYouMean(type, types)}`;

@@ -9,8 +9,8 @@ import {
   eventsOfRenamed,
   findRenames,
   findStray,
+  listArrivingTypes,
   listDecided,
-  listTypes,
   movedEvents,
   recleanedSplits,
   rehashedForgets,
@@ -74,7 +74,9 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   const typeOf = (row: Fields) => row.text("decided_type");
   const isStale = (row: Fields) => !isCleanedAs(settingsOf(config.identifiers, typeOf(row)), cleaningIn(row));
   const named = [...new Set(decided.map(typeOf))];
-  const arriving = (await session.query(listTypes(raw))).map((row) => row.text("identifier_type").toLowerCase());
+  const arriving = (await session.query(listArrivingTypes(raw))).map((row) =>
+    row.text("identifier_type").toLowerCase(),
+  );
   const novel = arriving.filter((type) => !before.rules.identifiers.has(type));
   const vanished = named.filter((type) => !arriving.includes(type));
   const configured = configuredRenames(config, before).filter(([type]) => named.includes(type));

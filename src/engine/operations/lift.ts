@@ -26,7 +26,7 @@ async function select(session: Session, subject: Subject, base: State): Promise<
   const touched = isIdentifier(type, value);
   const erasure = await loadErasure(session, base);
   if (!erasure) return { lifted: touched, touched };
-  const [, written] = splitIdentifier(subject.identifier);
+  const written = splitIdentifier(subject.identifier).value;
   const forgets = await session.scratch("lifted forgets", liftedForgets(erasure, type, value, written));
   return { lifted: anyOf([touched, isIn("decision_id", forgets)]), touched };
 }

@@ -32,10 +32,10 @@ const tooLong = (path: string) =>
     "Split the list, and forget each part.",
   );
 
-export function requestOf(argument: string, place = ""): ErasureRequest {
-  const [type, value] = splitIdentifier(argument, place);
-  return { type, value, place };
-}
+export const requestOf = (argument: string, place = ""): ErasureRequest => ({
+  ...splitIdentifier(argument, place),
+  place,
+});
 
 /** A spreadsheet that saves one column quotes some cells, and may add empty ones. */
 const unquoted = (line: string): string =>
