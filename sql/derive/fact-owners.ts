@@ -76,12 +76,11 @@ const NO_COLUMN: StoredColumn = { name: "", physical: "payload_hash", kind: "tex
 function carriedIdentifiers(carriers: readonly Carrier[], types: SettingsByType): Sql {
   if (carriers.length === 0) return carriedIdentifiers([{ column: NO_COLUMN, type: "" }], types);
   const slots = carriers.map(
-    ({ type, entity }) =>
-      sql`${text(type)} AS identifier_type, ${text(entity ?? null)} AS entity_type, ${boolean(isWeakType(type, types))} AS is_weak`,
+    ({ type }) => sql`${text(type)} AS identifier_type, ${boolean(isWeakType(type, types))} AS is_weak`,
   );
   const cleaned = carriers.map(({ type }) => cleanedAs(sql`raw_value`, sql`trimmed_value`, settingsOf(types, type)));
   return sql`
-    SELECT trimmed.*, slot AS place, ${bySlot(cleaned)} AS identifier_value
+    SELECT ${words([...VERSION, "row_id", "source", "moment", "identifier_type", "is_weak", "raw_value"])}, slot AS place, ${bySlot(cleaned)} AS identifier_value
     FROM (
       SELECT picked.*, ${trim(sql`raw_value`)} AS trimmed_value
       FROM (

@@ -32,7 +32,10 @@ interface Evidence {
   readonly splitEvents: Sql;
 }
 
-/** The holder of an assignment to someone who has been forgotten or split off. It ends the one before, and is not stored. */
+/**
+ * The holder of an assignment to someone who has been forgotten or split off. It ends the one before. It is stored, as NULL, only
+ * beside another of the same moment, which must not become the sole one.
+ */
 const NOBODY = text("");
 
 /** Splitting the event itself undoes its assignment. */
@@ -82,7 +85,7 @@ export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
   ),
   ahead AS (
     SELECT
-      ${identifier}, valid_from,
+      ${identifier}, valid_from, sole_holder,
       LEAD(valid_from) OVER (PARTITION BY ${identifier} ORDER BY valid_from) AS next_from,
       LEAD(sole_holder) OVER (PARTITION BY ${identifier} ORDER BY valid_from) AS next_holder,
       MIN(handover) OVER (PARTITION BY ${identifier} ORDER BY valid_from DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS handover_after_next
@@ -94,6 +97,7 @@ export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
       LEAST(a.valid_to, COALESCE(CASE WHEN n.next_holder = a.entity_id THEN n.handover_after_next ELSE n.next_from END, ${FOREVER})) AS valid_to
     FROM assignments AS a
     JOIN ahead AS n ON ${sameColumns("n", "a", [...IDENTIFIER, "valid_from"])}
+    WHERE COALESCE(n.sole_holder <> ${NOBODY}, TRUE)
   ),
   openings AS (
     SELECT
@@ -105,11 +109,10 @@ export const validityWindows = (temporals: Sql, evidence: Evidence): Sql => sql`
         ELSE 1
       END AS opens
     FROM spans
-    WHERE entity_id <> ${NOBODY}
   )
-  SELECT ${identifier}, entity_id, MIN(valid_from) AS valid_from, NULLIF(MAX(valid_to), ${FOREVER}) AS valid_to
+  SELECT ${identifier}, NULLIF(tenures.entity_id, ${NOBODY}) AS entity_id, MIN(valid_from) AS valid_from, NULLIF(MAX(valid_to), ${FOREVER}) AS valid_to
   FROM (
     SELECT openings.*, SUM(opens) OVER (PARTITION BY ${identifier}, entity_id ORDER BY valid_from ROWS UNBOUNDED PRECEDING) AS tenure
     FROM openings
   ) AS tenures
-  GROUP BY ${identifier}, entity_id, tenure`;
+  GROUP BY ${identifier}, tenures.entity_id, tenure`;

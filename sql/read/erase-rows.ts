@@ -119,7 +119,7 @@ export function scrubbedRows({ salt }: Erasure, rows: Sql, claims: Sql, ids: Sql
     LEFT JOIN (
       SELECT DISTINCT source AS bereft_source, edge_id AS bereft_edge, entity_type AS bereft_entity
       FROM ${claims} AS c
-      WHERE is_forgotten AND ${isLasting}
+      WHERE is_forgotten AND COALESCE(unlinked, 'split') = 'split'
     ) AS bereft ON bereft_source = r.source AND bereft_edge = r.edge_id AND bereft_entity = r.entity_type
     ${lines(joins)}`;
   return sql`

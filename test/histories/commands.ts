@@ -5,7 +5,7 @@ import { anyPick, onceIn, picked, several } from "./draw.js";
 import { forget, identifierIn, lift, QUARANTINED, split } from "./model/decisions.js";
 import { rebuild, repair, rowsOf, run } from "./model/intake.js";
 import { lasting } from "./model/links.js";
-import { distinct, FEEDS, MINUTE, SOURCES } from "./model/state.js";
+import { distinct, FEEDS, forgottenIn, MINUTE, SOURCES } from "./model/state.js";
 import { clean, isTemporal, ORDER_MATCHES, typeOf } from "./model/values.js";
 import { stampOf } from "./sources.js";
 
@@ -41,12 +41,6 @@ const splitting = (weight: number, subjects) => ({
     ];
   },
 });
-
-/** What the docs prescribe after a forget is lifted. Until then it is open whether rows within the lookback return. */
-function bringBack(model, identifier: string) {
-  const names = (order) => ORDER_MATCHES.some((type) => clean(type, order[type]) === identifier);
-  return rowsOf(model, "orders").some(names) ? [refreshing(true)] : SOURCES.map((source) => repairing(source));
-}
 
 export const COMMANDS = {
   run: {
@@ -107,14 +101,15 @@ export const COMMANDS = {
     fields: () => ({ pick: anyPick }),
     plan(model, { pick }) {
       const quarantines = [...model.quarantined].flatMap((key) => [identifierIn(key), QUARANTINED]);
-      const subject = picked(distinct([...model.split, ...model.forgotten, ...quarantines]), pick);
+      const subject = picked(distinct([...model.split, ...forgottenIn(model), ...quarantines]), pick);
       if (!subject) return [];
       return [
         {
           send: (nexus, dryRun) => nexus.lift(subjectOf(subject), { yes: !dryRun }),
           apply: (model) => lift(model, subject),
         },
-        ...(model.forgotten.has(subject) ? bringBack(model, subject) : []),
+        // Until these repairs it is open whether rows within the lookback return.
+        ...(forgottenIn(model).includes(subject) ? FEEDS.map((feed) => repairing(feed)) : []),
       ];
     },
   },

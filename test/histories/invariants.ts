@@ -1,11 +1,14 @@
 // What must hold after every call that is no dry run. Each is given the `model`, the public tables as `seen` now and
-// `before` the call, the call's `result`, the model's `counts` for it, and `nexus`.
+// `before` the call, the `modelBefore`, the call's `result`, the model's `counts` for it, and the `project`.
 import { expect } from "vitest";
 import { groupsOf } from "../support/model.js";
 import { sortRows } from "../support/project.js";
+import { tablesHolding } from "../support/surgery.js";
+import { identifierIn } from "./model/decisions.js";
 import { orders, validity } from "./model/facts.js";
 import { groups } from "./model/links.js";
 import { events, names, participants } from "./model/profiles.js";
+import { forgottenIn } from "./model/state.js";
 import { keyIn } from "./observe.js";
 import { dayOf, stampOf } from "./sources.js";
 
@@ -38,7 +41,7 @@ export const INVARIANTS = {
     ),
 
   "the log only grows, though a forgotten value is blanked": ({ seen, before, result, model }) => {
-    const isForgotten = (row) => model.forgotten.has(`${row.identifier_type}:${row.identifier_value}`);
+    const isForgotten = (row) => forgottenIn(model).includes(`${row.identifier_type}:${row.identifier_value}`);
     expectRows(
       seen.log.filter((row) => Number(row.run_id) !== result.run_id),
       (before?.log ?? []).map((row) => (isForgotten(row) ? { ...row, identifier_value: null } : row)),
@@ -76,30 +79,57 @@ export const INVARIANTS = {
 
   "a card is held until it is handed on": ({ seen, model }) =>
     expectRows(
-      seen.validity,
+      seen.validity.filter(({ entity_id }) => entity_id),
       validity(model).map(({ card, holder, from, to }) => [card.split(":")[1], holder, dayOf(from), dayOf(to)]),
     ),
 
-  "an order's greatest revision is served to its entity": ({ seen, model }) =>
+  "an order's greatest revision is served to its entity": ({ seen, model }) => {
+    const { served } = orders(model);
+    const cut = (cells) =>
+      served.some(({ id, isScrubbed }) => isScrubbed && id === cells[0]) ? cells.slice(0, 3) : cells;
     expectRows(
-      seen.orders,
-      orders(model).served.map((row) => [
-        row.id,
-        row.seq,
-        row.amount,
-        row.user_id,
-        row.email,
-        row.card,
-        row.entity,
-        row.by,
-      ]),
-    ),
-
+      seen.orders.map(Object.values).map(cut),
+      served.map((row) => cut([row.id, row.seq, row.amount, row.user_id, row.email, row.card, row.entity, row.by])),
+    );
+  },
+  "a forget leaves everyone else's traits, events and facts as they were": ({
+    seen,
+    before,
+    result,
+    model,
+    modelBefore,
+  }) => {
+    if (result.kind !== "forget") return;
+    const { goes } = model.requests.at(-1);
+    const holders = before.validity.filter((row) => goes.includes(`card:${row.identifier_value}`));
+    const theirs = [...before.mapping].filter(([key]) => goes.includes(identifierIn(key))).map(([, id]) => id);
+    const others = [...before.mapping.values()].filter(
+      (id) => !theirs.includes(id) && !holders.some((row) => row.entity_id === id),
+    );
+    // An event in which nothing linked counted for each of its identifiers only for want of a better one.
+    const unsettled = modelBefore.sightings.filter(({ identifier, refused }) => refused && goes.includes(identifier));
+    const ofOthers = ({ traits, participants, orders }) =>
+      [traits, participants.filter((row) => !unsettled.some(({ event }) => event === eventIn(row))), orders].map(
+        (rows) => rows.filter((row) => others.includes(row.entity_id)).map((row) => ({ ...row, email: undefined })),
+      );
+    expect(ofOthers(seen)).toEqual(ofOthers(before));
+  },
+  "a forgotten value is in no table, but for a number in someone else's order": async ({ model, project }) => {
+    const values = (test) =>
+      forgottenIn(model)
+        .filter(test)
+        .map((identifier) => identifier.split(":")[1]);
+    const [addresses, others] = [values((identifier) => identifier.includes("@")), values(() => true)];
+    if (others.length === 0) return;
+    const isKept = (cell: string, table: string) =>
+      (table === "nexus_versions_orders" ? addresses : others).includes(cell.trim());
+    expect(await tablesHolding(project, isKept)).toEqual([]);
+  },
   "conflicts and rows with no key are rejected once": ({ seen, model }) =>
     expectRows(
       seen.rejected,
       orders(model).rejected.map(({ reason, stamp }) => [reason, stampOf(stamp)]),
     ),
 
-  "verify finds nothing": async ({ nexus }) => expect((await nexus.verify()).problems).toEqual([]),
+  "verify finds nothing": async ({ project }) => expect((await project.nexus().verify()).problems).toEqual([]),
 };

@@ -20,10 +20,10 @@ async function labelled(label: string, work: () => unknown) {
 
 /** Does to the model what the call did, and gives the counts that its result must have. */
 function follow(model, { apply, newEpoch, keepIds }, result, actual = new Map()) {
-  const earlier = new Set(newEpoch ? [] : model.quarantined);
+  const earlier = model.quarantines;
   apply(model);
   const counts = resolve(model, { runId: result.run_id, newEpoch, keepIds, actual });
-  return { ...counts, quarantined: [...model.quarantined].filter((key) => !earlier.has(key)).length };
+  return { ...counts, quarantined: model.quarantines - earlier };
 }
 
 /** One project and its model, taken through the same steps. */
@@ -56,9 +56,10 @@ class Player {
     const result = await call.send(nexus, false);
     if (call.repeatable) expect((await call.send(nexus, false)).outcome, "a second run").toBe("noop");
     const seen = await observe(project);
+    const modelBefore = structuredClone(model);
     const counts = follow(model, call, result, seen.mapping);
     for (const [name, check] of Object.entries(INVARIANTS))
-      await labelled(name, () => check({ model, seen, before, result, counts, nexus }));
+      await labelled(name, () => check({ model, modelBefore, seen, before, result, counts, project }));
     this.seen = seen;
   }
 

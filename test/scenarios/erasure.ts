@@ -249,7 +249,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       const li = "李@例子.test";
       const { project } = await loaded(
         warehouse,
-        { sources: { s: { table: "s", traits: { table: "t" } } } },
+        { sources: { s: { table: "s", traits_table: "t" } } },
         {
           s: [
             "edge_id entity_type identifier_type identifier_value",

@@ -34,14 +34,17 @@ export async function shop(warehouse: TestWarehouse, identifiers = {}) {
 }
 
 /** The stored tables in which some cell holds the text, in any letter case. Views show only what these hold. */
-export async function tablesHolding(project: Project, needle: string | RegExp) {
-  const holds = (cell: string) => (typeof needle === "string" ? cell.includes(needle) : needle.test(cell));
+export async function tablesHolding(
+  project: Project,
+  needle: string | RegExp | ((cell: string, table: string) => boolean),
+) {
+  const holds = typeof needle === "function" ? needle : (cell: string) => cell.search(needle) >= 0;
   const own = [STATE, ...TABLES].map(({ name }) => name);
   const holding = [];
   for (const table of await project.connection.listTables()) {
     if (!own.includes(table) && !/^nexus_(versions|tmp)_/.test(table)) continue;
     const cells = (await project.rows(`SELECT * FROM {${table}}`)).flat();
-    if (cells.some((cell) => cell && holds(cell.toLowerCase()))) holding.push(table);
+    if (cells.some((cell) => cell && holds(cell.toLowerCase(), table))) holding.push(table);
   }
   return holding.sort();
 }

@@ -15,7 +15,7 @@ export async function resolveAll(
   identifiers: readonly string[],
   at: Stamp | undefined,
 ): Promise<(string | null)[]> {
-  const written = identifiers.map(splitIdentifier).map(({ type, value }) => [type, value]);
+  const written = identifiers.map((argument) => splitIdentifier(argument)).map(({ type, value }) => [type, value]);
   const entityIds = identifiers.map((): string | null => null);
   const state = await loadState(session);
   if (state.lastRunId === 0 || written.length === 0) return entityIds;

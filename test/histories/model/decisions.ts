@@ -1,6 +1,8 @@
+import { keyOf } from "../../support/model.js";
+import { erased } from "./erasure.js";
 // What a person can decide. A subject is an identifier, an event or QUARANTINED.
-import { erase } from "./intake.js";
-import { isSplit, lasting } from "./links.js";
+import { isSplit, lasting, quarantine } from "./links.js";
+import { isWeak, typeOf } from "./values.js";
 
 export const QUARANTINED = "--quarantined";
 export const identifierIn = (key: string) => key.slice(key.indexOf(" ") + 1);
@@ -17,7 +19,7 @@ export function split(model, subject: string) {
   for (const sighting of lasting(model.sightings)) sighting.refused ||= isSplit(model, sighting);
 }
 
-/** The edges that the decision touched are judged again. A quarantine that stays takes back no earlier link. */
+/** The edges that the decision touched are judged again, under the limit. A quarantine takes back no earlier link. */
 export function lift(model, subject: string) {
   const isTouched = (sighting) =>
     subject === QUARANTINED
@@ -25,18 +27,36 @@ export function lift(model, subject: string) {
       : [sighting.identifier, sighting.event].includes(subject);
   const edges = model.sightings.filter(isTouched).map(({ edge }) => edge);
   dropDecisionsOn(model, subject);
-  model.forgotten.delete(subject);
-  for (const sighting of lasting(model.sightings).filter(({ edge }) => edges.includes(edge)))
-    sighting.refused &&= isSplit(model, sighting) || model.quarantined.has(sighting.key);
+  model.requests = model.requests
+    .filter(({ named }) => named !== subject)
+    .map((request) => ({ ...request, goes: request.goes.filter((identifier) => identifier !== subject) }));
+  const arriving = lasting(model.sightings).filter(({ edge, refused }) => refused && edges.includes(edge));
+  quarantine(model, arriving);
+  for (const sighting of arriving) sighting.refused = isSplit(model, sighting) || model.quarantined.has(sighting.key);
 }
 
-export function forget(model, identifier: string, wholeEntity = false) {
-  const mapping = [...model.mapping];
-  const ids = mapping.filter(([key]) => wholeEntity && identifierIn(key) === identifier).map(([, id]) => id);
-  const others = mapping.filter(([key, id]) => ids.includes(id) && !model.quarantined.has(key));
-  for (const target of [identifier, ...others.map(([key]) => identifierIn(key))]) {
-    model.forgotten.add(target);
-    dropDecisionsOn(model, target);
-  }
-  erase(model);
+/** The mapping keys of the identifier's entity: its person, if it has one. */
+function entityOf(model, identifier: string): string[] {
+  const id = model.mapping.get(keyOf("person", identifier)) ?? model.mapping.get(keyOf("group", identifier));
+  return [...model.mapping].filter(([, other]) => other === id).map(([key]) => key);
+}
+
+export function forget(model, named: string, wholeEntity = false) {
+  const members = entityOf(model, named);
+  const others = members.filter((key) => identifierIn(key) !== named);
+  const shared = others.filter((key) => model.quarantined.has(key)).map(identifierIn);
+  const own = others.map(identifierIn).filter((identifier) => !shared.includes(identifier));
+  const isOnePerson = members.filter((key) => typeOf(identifierIn(key)) === "user_id").length < 2;
+  const request = {
+    named,
+    goes: wholeEntity ? [named, ...own] : [named],
+    stays: wholeEntity ? shared : [...own, ...shared],
+    takesTraits: wholeEntity || (isOnePerson && !isWeak(named)),
+  };
+  model.requests.push(request);
+  Object.assign(
+    model,
+    erased(model, [request], (sighting) => !sighting.refused || isSplit(model, sighting)),
+  );
+  for (const target of request.goes) dropDecisionsOn(model, target);
 }

@@ -4,11 +4,20 @@ import { entityOfRow } from "./profiles.js";
 import { byStamp, distinct, LAST_DAY } from "./state.js";
 import { clean, isTemporal, ORDER_MATCHES } from "./values.js";
 
+/** Stands for a holder who has been forgotten or split off. */
+const NOBODY = "nobody";
+
+function holderOf(model, { event, link, lostHolder }) {
+  const hadOne =
+    lostHolder || model.sightings.some((other) => other.link === link && model.split.has(other.identifier));
+  return entityOfRow(model, event) ?? (hadOne && !model.split.has(event) ? NOBODY : undefined);
+}
+
 /** Asks about one day at a time, where the product works with windows. */
 function holdersOn(model, day: number, card: string) {
   const assignments = model.sightings
     .filter(({ identifier }) => identifier === card)
-    .map((sighting) => ({ ...sighting, holder: entityOfRow(model, sighting.event) }))
+    .map((sighting) => ({ ...sighting, holder: holderOf(model, sighting) }))
     .filter(({ holder }) => holder)
     .sort(byStamp);
   const standing = assignments
@@ -35,7 +44,7 @@ export function validity(model) {
       }
     }
   }
-  return windows;
+  return windows.filter(({ holder }) => holder !== NOBODY);
 }
 
 function match(model, order) {
@@ -45,7 +54,7 @@ function match(model, order) {
     const found = isTemporal(identifier)
       ? holdersOn(model, order.on, identifier)
       : [model.mapping.get(keyOf("person", identifier))];
-    if (found.length === 1 && found[0]) return { entity: found[0], by: type };
+    if (found.length === 1 && found[0] && found[0] !== NOBODY) return { entity: found[0], by: type };
   }
   return { entity: null, by: null };
 }

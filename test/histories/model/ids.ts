@@ -2,7 +2,7 @@
 import { byCodePoint, byTypeThenValue, membersOf, mintFor } from "../../support/model.js";
 import { identifierIn } from "./decisions.js";
 import { groups } from "./links.js";
-import { distinct } from "./state.js";
+import { distinct, forgottenIn } from "./state.js";
 
 /** Each earlier id picks the group with most of its identifiers, and a group that several pick takes the largest share. */
 function inheritedIds(before: Map<string, string>, after: string[][]) {
@@ -71,6 +71,6 @@ export function resolve(model, { runId, newEpoch = false, keepIds = false, actua
   });
   model.log.push(...rows.map((row) => ({ ...row, runId, epoch: model.epoch })));
   for (const row of model.log)
-    if (model.forgotten.has(identifierIn(row.key))) row.key = row.key.replace(/:.*/, ":null");
+    if (forgottenIn(model).includes(identifierIn(row.key))) row.key = row.key.replace(/:.*/, ":null");
   return countsOf(rows, model.mapping);
 }

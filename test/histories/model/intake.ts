@@ -1,5 +1,6 @@
 // Which source rows a command reads, and what is kept of them.
 import { keyOf } from "../../support/model.js";
+import { erased } from "./erasure.js";
 import { admit } from "./links.js";
 import { byStamp, FEEDS, firstOfEach, MINUTE, nothingAbsorbed } from "./state.js";
 import { clean, ORDER_MATCHES, WEB_IDENTIFIERS } from "./values.js";
@@ -29,39 +30,32 @@ const sightingsOf = (row) =>
     };
   });
 
-/** Drops what has been forgotten, from stored rows and from those that have just come alike. */
-export function erase(model) {
-  const isForgotten = (identifier) => model.forgotten.has(identifier);
-  const blanked = (order) =>
-    Object.fromEntries(ORDER_MATCHES.map((type) => [type, isForgotten(clean(type, order[type])) ? null : order[type]]));
-  model.sightings = model.sightings.filter(({ identifier }) => !isForgotten(identifier));
-  model.traits = model.traits.filter(({ carries }) => !carries.some(isForgotten));
-  model.events = model.events.filter(({ carries }) => carries.length === 0 || !carries.every(isForgotten));
-  model.orders = firstOfEach(model.orders.map((order) => ({ ...order, ...blanked(order) })));
+/** A version that is stored already keeps its first stamp, and is erased as far as its latest copy is. */
+function withCopies(stored, offered) {
+  const identity = (row) => JSON.stringify({ ...row, stamp: 0, isErased: 0, isScrubbed: 0 });
+  return firstOfEach([...stored, ...offered], identity).map((row) => ({
+    ...(offered.find((copy) => identity(copy) === identity(row)) ?? row),
+    stamp: row.stamp,
+  }));
 }
 
-/** A row that is stored already keeps its first stamp. */
 function absorb(model, offered) {
   const rows = offered.toSorted(byStamp);
   const records = rows
     .filter(({ feed }) => feed === "web")
-    .map((row) => ({
-      event: `web:${row.event}`,
-      name: row.name,
-      on: row.on,
-      stamp: row.stamp,
-      carries: identifiersOf(row),
-    }));
-  model.events = firstOfEach([...model.events, ...records]);
-  model.traits = firstOfEach([...model.traits, ...records.filter(({ name }) => name)]);
-  model.orders.push(...rows.filter(({ feed }) => feed === "orders"));
-  erase(model);
-
-  const seen = rows.filter(({ feed }) => feed !== "orders").flatMap(sightingsOf);
-  const admitted = seen.filter(({ identifier }) => !model.forgotten.has(identifier));
-  const all = firstOfEach([...model.sightings, ...admitted], ({ event, key }) => `${event} ${key}`);
+    .map(({ event, name, on, stamp }) => ({ event: `web:${event}`, name, on, stamp }));
+  const batch = erased(
+    {
+      sightings: rows.filter(({ feed }) => feed !== "orders").flatMap(sightingsOf),
+      events: records,
+      traits: records.filter(({ name }) => name),
+      orders: rows.filter(({ feed }) => feed === "orders"),
+    },
+    model.requests,
+  );
+  for (const kind of ["events", "traits", "orders"]) model[kind] = withCopies(model[kind], batch[kind]);
+  const all = firstOfEach([...model.sightings, ...batch.sightings], ({ event, key }) => `${event} ${key}`);
   admit(model, all.slice(model.sightings.length));
-
   for (const { feed, stamp } of rows) model.watermarks.set(feed, Math.max(stamp, model.watermarks.get(feed) ?? 0));
 }
 

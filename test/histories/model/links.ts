@@ -21,13 +21,15 @@ function isOverLimit({ limit }, key: string, sightings) {
 }
 
 /** Only the devices of an edge that grows are looked at, so one that was let out stays out until then. */
-function quarantine(model, fresh) {
+export function quarantine(model, fresh) {
   const counting = (sightings) => lasting(sightings).filter((sighting) => !isSplit(model, sighting));
   const all = counting([...model.sightings, ...fresh]);
   const growing = counting(fresh).map(({ edge }) => edge);
+  const before = model.quarantined.size;
   for (const { identifier, key, edge } of all)
     if (typeOf(identifier) === "device" && growing.includes(edge) && isOverLimit(model, key, all))
       model.quarantined.add(key);
+  model.quarantines += model.quarantined.size - before;
 }
 
 /** Stores new sightings. Earlier links stay, but no newcomer reaches a quarantined identifier through them. */

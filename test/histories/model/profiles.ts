@@ -2,13 +2,14 @@
 import { lasting, linkedBy } from "./links.js";
 import { distinct, firstOfEach } from "./state.js";
 
-export const events = (model) => distinct([...model.events, ...model.sightings].map(({ event }) => event));
+export const events = (model) =>
+  distinct([...model.events, ...model.sightings].filter(({ isErased }) => !isErased).map(({ event }) => event));
 
-/** `[event, entity]`. An identifier that links nothing counts only where its link has no other. */
+/** `[event, entity]`. An identifier that links nothing counts only where its link has, and had, no other. */
 export const participants = (model) =>
   firstOfEach(
     lasting(model.sightings)
-      .filter(({ refused, link }) => !refused || linkedBy(model, link).length === 0)
+      .filter(({ refused, link, lostHolder }) => !refused || (linkedBy(model, link).length === 0 && !lostHolder))
       .map(({ event, key }) => [event, model.mapping.get(key)]),
   );
 
@@ -19,6 +20,7 @@ export const entityOfRow = (model, event: string) => model.mapping.get(linkedBy(
 export const names = (model) =>
   firstOfEach(
     model.traits
+      .filter(({ isErased }) => !isErased)
       .toSorted((a, b) => b.on - a.on || b.stamp - a.stamp)
       .map(({ event, name }) => [entityOfRow(model, event), name])
       .filter(([entity]) => entity),

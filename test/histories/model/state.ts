@@ -18,7 +18,10 @@ export const emptyModel = (limit) => ({
   ...nothingAbsorbed(),
   /** Identifiers and events that a person has stopped from linking. */
   split: new Set<string>(),
-  forgotten: new Set<string>(),
+  /** `{named, goes, stays, takesTraits}`: what each forget decided of an entity's identifiers. */
+  requests: [],
+  /** How many quarantines there have been. */
+  quarantines: 0,
   epoch: 0,
   mapping: new Map<string, string>(),
   /** The ids of this epoch, retired ones included. */
@@ -35,6 +38,8 @@ export const nothingAbsorbed = () => ({
   orders: [],
   quarantined: new Set<string>(),
 });
+
+export const forgottenIn = (model): string[] => distinct(model.requests.flatMap(({ goes }) => goes));
 
 export const distinct = <Item>(items: Item[]) => [...new Set(items)];
 

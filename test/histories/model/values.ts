@@ -10,3 +10,6 @@ export const isTemporal = (identifier: string) => typeOf(identifier) === "card";
 
 export const WEB_IDENTIFIERS = ["device", "user_id", "email", "card"];
 export const ORDER_MATCHES = ["user_id", "email", "card"];
+
+/** It does not say whose a row is. */
+export const isWeak = (identifier: string) => ["device", "card"].includes(typeOf(identifier));

@@ -1,0 +1,36 @@
+import { clean, isTemporal, isWeak, ORDER_MATCHES } from "./values.js";
+
+// What some forgets leave of rows: the stored ones when a forget runs, and later each batch.
+
+/** Whether the row with these identifiers was the forgotten person's, so that what it said of them goes. */
+function isTheirs(identifiers: string[], requests) {
+  const gone = identifiers.filter((identifier) => requests.some(({ goes }) => goes.includes(identifier)));
+  const left = identifiers.filter((identifier) => !gone.includes(identifier) && !isTemporal(identifier));
+  const has = (wanted: string[]) => identifiers.some((identifier) => wanted.includes(identifier));
+  return (
+    (gone.length > 0 && left.length === 0) ||
+    (!gone.every(isWeak) && left.every(isWeak)) ||
+    requests.some(({ goes, stays, takesTraits }) => takesTraits && has(goes) && has(stays))
+  );
+}
+
+/** An order that carries a forgotten value `isScrubbed`. The invariants ask only that it stays, and harms nobody. */
+export function erased({ sightings, events, traits, orders }, requests, wasHolder = (_sighting) => true) {
+  const isForgotten = (identifier) => requests.some(({ goes }) => goes.includes(identifier));
+  const carriedBy = ({ event }) =>
+    sightings.filter((sighting) => sighting.event === event).map(({ identifier }) => identifier);
+  const bereft = sightings
+    .filter((sighting) => isForgotten(sighting.identifier) && !isTemporal(sighting.identifier) && wasHolder(sighting))
+    .map(({ link }) => link);
+  const marked = (rows, flag: string, test) => rows.map((row) => ({ ...row, [flag]: row[flag] || test(row) }));
+  return {
+    sightings: marked(sightings, "lostHolder", ({ link }) => bereft.includes(link)).filter(
+      ({ identifier }) => !isForgotten(identifier),
+    ),
+    events: marked(events, "isErased", (event) => carriedBy(event).length > 0 && carriedBy(event).every(isForgotten)),
+    traits: marked(traits, "isErased", (trait) => isTheirs(carriedBy(trait), requests)),
+    orders: marked(orders, "isScrubbed", (order) =>
+      ORDER_MATCHES.some((type) => isForgotten(clean(type, order[type]))),
+    ),
+  };
+}
