@@ -1,4 +1,4 @@
-// `npm run test:install`: installs this checkout elsewhere, from a tarball and from a git URL, and uses each install.
+// `npm run test:install`: plays the demo, then installs this checkout from a tarball and a git URL, and uses each.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -77,6 +77,21 @@ function useLibrary(prefix) {
   run(app, tsc, "--strict", "--module", "nodenext", "--target", "es2022", "main.mts");
   assert.equal(run(prefix, process.execPath, join(app, "main.mjs")), "5 true\n");
 }
+
+/** `npm start` shows a merge, a late row, a correction and a reissued card. */
+function playDemo() {
+  const shown = run(root, process.execPath, join(root, "bin", "demo.js"));
+  assert.match(shown, /Run 3 committed.* 1 merged[\s\S]*Run 4 committed.* 2 accreted[\s\S]*Nothing new/);
+  assert.match(shown, /nexus status[\s\S]*5 identifiers as of run 4[\s\S]*ck-4b55/);
+  const [, cy] = /--at 2026-03-02\n(per_\w+)[\s\S]*cy@example.org/.exec(shown);
+  assert.match(shown, /^o-1,2,.*,42.00,per_\w+,email/m);
+  assert.match(shown, new RegExp(`^o-2,.*,${cy},card`, "m"));
+  assert.match(shown, new RegExp(`^o-3,.*,(?!${cy})per_\\w+,card`, "m"));
+  assert.match(shown, /nothing is missing or wrong/);
+}
+
+playDemo();
+console.log("checkout: the demo plays");
 
 for (const [name, prepare] of Object.entries({ tarball, git: gitUrl })) {
   const prefix = join(scratch, name);

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -45,18 +44,6 @@ test("init writes a config that loads, and never overwrites it", async () => {
   space.write("nexus.yml", "lookback: 2h");
   expect(() => init({ directory: space.folder })).toThrow(/already exists/);
   expect(readFileSync(space.path("nexus.yml"), "utf8")).toBe("lookback: 2h");
-});
-
-test("npm start's demo shows a merge, a late row, a correction and a reissued card", () => {
-  const { status, stdout } = spawnSync(process.execPath, [join(ROOT, "bin", "demo.js")], { encoding: "utf8" });
-  expect(status).toBe(0);
-  expect(stdout).toMatch(/Run 3 committed.* 1 merged[\s\S]*Run 4 committed.* 2 accreted[\s\S]*Nothing new/);
-  expect(stdout).toMatch(/nexus status[\s\S]*5 identifiers as of run 4[\s\S]*ck-4b55/);
-  const [, cy] = /--at 2026-03-02\n(per_\w+)[\s\S]*cy@example.org/.exec(stdout);
-  expect(stdout).toMatch(/^o-1,2,.*,42.00,per_\w+,email/m);
-  expect(stdout).toMatch(new RegExp(`^o-2,.*,${cy},card`, "m"));
-  expect(stdout).toMatch(new RegExp(`^o-3,.*,(?!${cy})per_\\w+,card`, "m"));
-  expect(stdout).toContain("nothing is missing or wrong");
 });
 
 test("a refusal exits 2 and a no exits 3, each with one JSON document", async () => {
