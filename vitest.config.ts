@@ -9,23 +9,37 @@ class ScenariosFirst extends BaseSequencer {
   }
 }
 
+/** Both cloud SDKs would otherwise probe for a cloud metadata server. */
+const env = {
+  METADATA_SERVER_DETECTION: "none",
+  SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true",
+  SNOWFLAKE_DISABLE_MINICORE: "true",
+  SF_TELEMETRY_DISABLE_CONNECTION_SHAPE: "true",
+  AWS_EC2_METADATA_DISABLED: "true",
+};
+const common = { env, testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** `vi.mock` needs a process of its own. All other files share theirs, and so load the source once. */
+const MOCKING = ["test/snowflake/sdk.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/warehouses/**", "**/node_modules/**"],
+    env,
     globalSetup: "test/support/tour-check.ts",
     // The default leaves a core idle, which on two cores is half of them.
     maxWorkers: "100%",
     sequence: { sequencer: ScenariosFirst },
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // Both cloud SDKs would otherwise probe for a cloud metadata server.
-    env: {
-      METADATA_SERVER_DETECTION: "none",
-      SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true",
-      SNOWFLAKE_DISABLE_MINICORE: "true",
-      SF_TELEMETRY_DISABLE_CONNECTION_SHAPE: "true",
-      AWS_EC2_METADATA_DISABLED: "true",
-    },
+    projects: [
+      {
+        test: {
+          ...common,
+          name: "shared",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/warehouses/**", "**/node_modules/**", ...MOCKING],
+          isolate: false,
+        },
+      },
+      { test: { ...common, name: "isolated", include: MOCKING } },
+    ],
   },
 });

@@ -29,7 +29,7 @@ function switches(samples: number) {
 
 /** Plays random histories until one fails, and shrinks that one. */
 export async function searchHistories(warehouse: TestWarehouse) {
-  const { deadline, isLong, ...parameters } = switches((warehouse.samples ?? 2) / 2);
+  const { deadline, isLong, ...parameters } = switches(warehouse.samples ?? 1);
   let [passed, isShrinking] = [0, false];
   const holds = fc.asyncProperty(anyHistory, async (history) => {
     // fast-check's own time limit would also cut the shrinking short.

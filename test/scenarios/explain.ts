@@ -68,7 +68,7 @@ export const explainScenarios = (warehouse: TestWarehouse) =>
     });
 
     test("agrees with a breadth-first search on long and tangled entities", async () => {
-      const seeds = range(Math.ceil((warehouse.samples ?? 2) / 4));
+      const seeds = range(warehouse.samples ?? 1);
       const links = [...seeds.flatMap((seed) => tangle(`t${seed}_`, seed + 7)), ...chain("c", 300)];
       const world = await load(warehouse, links);
       for (const seed of seeds) await expectShortest(world, links, `id:t${seed}_${seed * 9}`, `id:t${seed}_238`);

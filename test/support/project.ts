@@ -88,6 +88,7 @@ export class Project {
     let removal: Promise<void> | undefined;
     const remove = () => (removal ??= connection.close().then(removeSchema));
     onTestFinished(remove);
+    if (warehouse.setUp) await connection.execute({ name: "test", sql: written(warehouse.setUp) });
     return [settings, connection, remove] as const;
   }
 
