@@ -1,16 +1,18 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** The scenario files are the smallest and the slowest. Started last, they would leave a core idle. */
-class ScenariosFirst extends BaseSequencer {
+/** The scenario and recovery files are small and slow. Started last, they would leave a core idle. */
+class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const isScenario = ({ moduleId }: TestSpecification) => Number(/\/test\/.*scenarios/.test(moduleId));
-    return (await super.sort(files)).toSorted((a, b) => isScenario(b) - isScenario(a));
+    const isSlow = ({ moduleId }: TestSpecification) => Number(/\/test\/(.*scenarios|recovery)/.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
   }
 }
 
+export const sequence = { sequencer: SlowFirst };
+
 /** Both cloud SDKs would otherwise probe for a cloud metadata server. */
-const env = {
+export const env = {
   METADATA_SERVER_DETECTION: "none",
   SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true",
   SNOWFLAKE_DISABLE_MINICORE: "true",
@@ -22,15 +24,17 @@ const common = { env, testTimeout: 120_000, hookTimeout: 120_000 };
 /** `vi.mock` needs a process of its own. All other files share theirs, and so load the source once. */
 const MOCKING = ["test/snowflake/sdk.test.ts"];
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     env,
     globalSetup: "test/support/tour-check.ts",
     // The default leaves a core idle, which on two cores is half of them.
     maxWorkers: "100%",
-    sequence: { sequencer: ScenariosFirst },
+    sequence,
     projects: [
       {
+        // A project does not inherit `--mode`.
+        mode,
         test: {
           ...common,
           name: "shared",
@@ -42,4 +46,4 @@ export default defineConfig({
       { test: { ...common, name: "isolated", include: MOCKING } },
     ],
   },
-});
+}));

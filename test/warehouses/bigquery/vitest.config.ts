@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import base from "../../../vitest.config.js";
+import { env, sequence } from "../../../vitest.config.js";
 import { testsOfMode } from "../../support/tour.js";
 import { realAccount } from "./account.js";
 import { WORKERS } from "./setup.js";
@@ -14,10 +14,10 @@ export default defineConfig(({ mode }) => ({
     testNamePattern: testsOfMode(mode),
     globalSetup: "test/warehouses/bigquery/setup.ts",
     maxWorkers: WORKERS,
-    sequence: base.test?.sequence,
+    sequence,
     testTimeout: timeout,
     hookTimeout: timeout,
     // A real account may need the metadata server for its credentials.
-    env: realAccount ? {} : base.test?.env,
+    env: realAccount ? {} : env,
   },
 }));

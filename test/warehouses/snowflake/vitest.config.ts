@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import base from "../../../vitest.config.js";
+import { env } from "../../../vitest.config.js";
 import { testsOfMode } from "../../support/tour.js";
 
 export default defineConfig(({ mode }) => ({
@@ -9,7 +9,7 @@ export default defineConfig(({ mode }) => ({
     include: ["test/warehouses/snowflake/*.test.ts"],
     testNamePattern: testsOfMode(mode),
     globalSetup: ["test/warehouses/snowflake/global-setup.ts"],
-    env: base.test?.env,
+    env,
     // There is one emulator, and it runs one statement at a time.
     fileParallelism: false,
     testTimeout: 600_000,
