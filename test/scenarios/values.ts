@@ -172,10 +172,8 @@ export const valueScenarios = (warehouse: TestWarehouse) =>
       const many = Array.from({ length: 600 }, (_, i) => `m${i}*z`);
       const ends = ["exact", "pre*", "😀é*", "*@spam.test", "**@s.test", "*😀"];
       const blocked = [...ends, "a*b", "a*bc", "a*d", "*mid*", "(x|y)*.+", "[q]*\\", ...many];
-      const caught = [
-        ...["exact", "pre", "pre\nfix", "😀éa", "@spam.test", "u@spam.test", "u@s.test", "u😀"],
-        ...["ab", "a\n-bc", "a-d", "amidst", "(x|y)-.+", "[q]\\", "m0z", "m599-z", "m99z"],
-      ];
+      const byEnds = ["exact", "pre", "pre\nfix", "😀éa", "@spam.test", "u@spam.test", "u@s.test", "u😀"];
+      const caught = [...byEnds, "ab", "a\n-bc", "a-d", "amidst", "(x|y)-.+", "[q]\\", "m0z", "m599-z", "m99z"];
       const kept = ["exactly", "pr", "apre", "😀e", "u@spam.tests", "u@spamxtest", "a-c", "abcc", "x-.+", "q\\", "m1"];
       const { project, result } = await wide(
         warehouse,
