@@ -48,4 +48,10 @@ describe.runIf(emulated)("planted faults", () => {
     expect(shapeOf(insert("A_1", 4))).toBe(shapeOf(insert("B_2", 40)));
     expect(shapeOf("SELECT 1 FROM t")).not.toBe(shapeOf("SELECT 1 FORM t"));
   });
+
+  test("a shape keeps repeated text that closes one subquery and opens the next", () => {
+    const join = "(SELECT a UNION ALL SELECT b) AS s JOIN (SELECT c UNION ALL SELECT d) AS d";
+    const statement = `SELECT * FROM (SELECT * FROM ${join} ON x) AS p, (SELECT * FROM ${join} ON y) AS q`;
+    expect(shapeOf(statement)).toBe(statement);
+  });
 });

@@ -6,6 +6,16 @@ import { startScript, VENV } from "./tools.js";
 const PARSED = join(VENV, "parsed.txt");
 const VARIABLE_PART = /--[^\n]*|\/\*[\s\S]*?\*\/|'(?:[^'\\]|\\[\s\S]|'')*'|"(?:[^"]|"")*"|\b\d+\b|\s+/g;
 
+/** Counting brackets is not enough: `) AS a JOIN (` has one of each, and cannot be left out. */
+function isBalanced(part: string): boolean {
+  let depth = 0;
+  for (const character of part) {
+    if (character === "(") depth++;
+    if (character === ")" && --depth < 0) return false;
+  }
+  return depth === 0;
+}
+
 /** Folds what cannot change whether a statement parses: the text of literals and quoted names, and repeated rows. */
 export function shapeOf(statement: string): string {
   const folded = statement.replace(VARIABLE_PART, (part) => {
@@ -13,7 +23,6 @@ export function shapeOf(statement: string): string {
     if (part.startsWith('"')) return '"X"';
     return /^\d/.test(part) ? "1" : " ";
   });
-  const isBalanced = (part: string) => part.split("(").length === part.split(")").length;
   const once = (parts: string[]) =>
     parts.filter(
       (part, i) => i < 2 || i === parts.length - 1 || !isBalanced(part) || !parts.slice(1, i).includes(part),
