@@ -12,7 +12,7 @@ import { IDENTIFIER, LOG, SPELLINGS } from "../store/tables.js";
 export const personFirst = sql`CASE entity_type WHEN 'person' THEN 0 ELSE 1 END, entity_type`;
 
 export const isHeldAt = (moment: Sql): Sql =>
-  sql`valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)`;
+  sql`entity_id IS NOT NULL AND valid_from <= ${moment} AND (valid_to IS NULL OR ${moment} < valid_to)`;
 
 /** One identifier can belong to an entity of each entity type. */
 export const findHolders = (mapping: Sql, type: string, value: string): Statement => ({

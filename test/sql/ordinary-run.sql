@@ -202,9 +202,7 @@ WITH judged AS (
           CASE WHEN strlen(raw_value) = length(raw_value) AND raw_value >= '!' AND (raw_value)[-1] >= '!' THEN raw_value ELSE regexp_replace(raw_value, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END AS identifier_value_trimmed
         FROM (
           SELECT DISTINCT entity_type, identifier_type, raw_value FROM (
-            SELECT
-              source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-              0 AS feed
+            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
             FROM (
               SELECT
                 'crm' AS source,
@@ -230,9 +228,7 @@ WITH judged AS (
               ) AS linked
             ) AS feed_rows
             UNION ALL
-            SELECT
-              source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-              1 AS feed
+            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
             FROM (
               SELECT
                 'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
@@ -250,14 +246,14 @@ WITH judged AS (
                     SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
                     FROM (
                       SELECT
-                        (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                        (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                        CAST(NULL AS TIMESTAMP) AS valid_to,
                         CAST(NULL AS VARCHAR) AS given_id,
                         CAST(NULL AS VARCHAR) AS event_name,
                         CAST(NULL AS VARCHAR) AS row_role,
-                        CAST(NULL AS VARCHAR) AS reason,
                         CAST(NULL AS TIMESTAMP) AS occurred_at,
+                        (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                        (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                        CAST(NULL AS TIMESTAMP) AS valid_to,
+                        CAST(NULL AS VARCHAR) AS reason,
                         _nexus_stamp AS stamp
                       FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
                     ) AS cells
@@ -297,9 +293,7 @@ SELECT epoch_us(MIN(_ingested_at)) AS lowest, epoch_us(MAX(_ingested_at)) AS hig
 FROM "nexus_stored_rows"
 WHERE edge_key IN (
   SELECT CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) FROM (
-    SELECT
-      source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-      0 AS feed
+    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
     FROM (
       SELECT
         'crm' AS source,
@@ -325,9 +319,7 @@ WHERE edge_key IN (
       ) AS linked
     ) AS feed_rows
     UNION ALL
-    SELECT
-      source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-      1 AS feed
+    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
     FROM (
       SELECT
         'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
@@ -345,14 +337,14 @@ WHERE edge_key IN (
             SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
             FROM (
               SELECT
-                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                CAST(NULL AS TIMESTAMP) AS valid_to,
                 CAST(NULL AS VARCHAR) AS given_id,
                 CAST(NULL AS VARCHAR) AS event_name,
                 CAST(NULL AS VARCHAR) AS row_role,
-                CAST(NULL AS VARCHAR) AS reason,
                 CAST(NULL AS TIMESTAMP) AS occurred_at,
+                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                CAST(NULL AS TIMESTAMP) AS valid_to,
+                CAST(NULL AS VARCHAR) AS reason,
                 _nexus_stamp AS stamp
               FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
             ) AS cells
@@ -372,20 +364,18 @@ WHERE edge_key IN (
 
 -- batch
 CREATE TEMP TABLE "nexus_tmp_w<token>_4_batch" AS
-SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, edge_key, first_run_id AS run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
+SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, CASE WHEN losses > 0 THEN TRUE END AS lost_holder, edge_key, record_version, first_run_id AS run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
 FROM (
   SELECT
-    source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, problem, COALESCE(MIN(CASE WHEN was_stored THEN spelling_id END), MIN(spelling_id)) AS first_spelling_id, COALESCE(MIN(CASE WHEN was_stored THEN _ingested_at END), MIN(_ingested_at)) AS first__ingested_at,
+    source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, problem, COALESCE(MIN(CASE WHEN was_stored THEN spelling_id END), MIN(spelling_id)) AS first_spelling_id, COALESCE(MIN(CASE WHEN was_stored THEN _ingested_at END), MIN(_ingested_at)) AS first__ingested_at,
     MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
-    COUNT(feed) AS offers, COUNT(*) AS copies
+    COUNT(lost_holder) AS losses, COUNT(feed) AS offers, COUNT(*) AS copies
   FROM (
-    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, 2 AS run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
+    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, CAST(NULL AS BOOLEAN) AS lost_holder, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, CAST(NULL AS VARCHAR) AS record_version, 2 AS run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
     FROM (
       SELECT r.*, s.spelling_id, s.identifier_id, s.problem, s.is_temporal
       FROM (
-        SELECT
-          source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-          0 AS feed
+        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
         FROM (
           SELECT
             'crm' AS source,
@@ -411,9 +401,7 @@ FROM (
           ) AS linked
         ) AS feed_rows
         UNION ALL
-        SELECT
-          source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp,
-          1 AS feed
+        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
         FROM (
           SELECT
             'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
@@ -431,14 +419,14 @@ FROM (
                 SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
                 FROM (
                   SELECT
-                    (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                    (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                    CAST(NULL AS TIMESTAMP) AS valid_to,
                     CAST(NULL AS VARCHAR) AS given_id,
                     CAST(NULL AS VARCHAR) AS event_name,
                     CAST(NULL AS VARCHAR) AS row_role,
-                    CAST(NULL AS VARCHAR) AS reason,
                     CAST(NULL AS TIMESTAMP) AS occurred_at,
+                    (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                    (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                    CAST(NULL AS TIMESTAMP) AS valid_to,
+                    CAST(NULL AS VARCHAR) AS reason,
                     _nexus_stamp AS stamp
                   FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
                 ) AS cells
@@ -457,7 +445,7 @@ FROM (
       JOIN "nexus_tmp_w<token>_3_spellings" AS s ON s.entity_type = r.entity_type AND s.identifier_type = r.identifier_type AND s.raw_value = r.raw_value
     ) AS batch_rows
   ) AS all_rows
-  GROUP BY source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, problem
+  GROUP BY source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, problem
 ) AS batch_rows;
 
 -- tally batch
@@ -481,129 +469,137 @@ LIMIT 5001;
 SELECT epoch_us(MIN(stamp)) AS lowest, epoch_us(MAX(stamp)) AS highest
 FROM "nexus_profile_records"
 WHERE probe_key IN (
-  SELECT CAST(md5_number(record_key) >> 72 AS BIGINT) FROM (
-    SELECT
-      CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, '')) AS record_key,
-      '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
-      stamp,
-      CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
-      'web' AS source,
-      event_id AS event_id,
-      COALESCE(reason, slot_name, event_name) AS name,
-      slot_value AS content,
-      occurred_at AS occurred_at,
-      'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
-      a_entity AS entity_type,
-      CAST(NULL AS VARCHAR) AS identifier_type,
-      CAST(NULL AS VARCHAR) AS identifier_value,
-      CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
-      b_entity AS other_entity_type,
-      CAST(NULL AS VARCHAR) AS other_identifier_type,
-      CAST(NULL AS VARCHAR) AS other_identifier_value
+  SELECT probe_key FROM (
+    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
     FROM (
-      SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
+      SELECT
+        md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
+        '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
+        stamp,
+        slot = 0 AS is_head,
+        CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
+        'web' AS source,
+        event_id AS event_id,
+        COALESCE(reason, slot_name, event_name) AS name,
+        slot_value AS content,
+        occurred_at AS occurred_at,
+        'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
+        a_entity AS entity_type,
+        CAST(NULL AS VARCHAR) AS identifier_type,
+        CAST(NULL AS VARCHAR) AS identifier_value,
+        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
+        b_entity AS other_entity_type,
+        CAST(NULL AS VARCHAR) AS other_identifier_type,
+        CAST(NULL AS VARCHAR) AS other_identifier_value
       FROM (
-        SELECT wide_rows.*, slots.*, CASE slot
-          WHEN 0 THEN CAST(NULL AS VARCHAR)
-        END AS slot_cell
+        SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
         FROM (
-          SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+          SELECT wide_rows.*, slots.*, CASE slot
+            WHEN 0 THEN CAST(NULL AS VARCHAR)
+          END AS slot_cell
           FROM (
-            SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+            SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
             FROM (
-              SELECT
-                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                CAST(NULL AS VARCHAR) AS record_id,
-                CAST(NULL AS VARCHAR) AS payload,
-                CAST(NULL AS VARCHAR) AS given_id,
-                CAST(NULL AS VARCHAR) AS event_name,
-                CAST(NULL AS VARCHAR) AS row_role,
-                CAST(NULL AS VARCHAR) AS reason,
-                CAST(NULL AS TIMESTAMP) AS occurred_at,
-                _nexus_stamp AS stamp
-              FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-            ) AS cells
-          ) AS hashed
-        ) AS wide_rows
-        CROSS JOIN (
-          SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
-        ) AS slots
-      ) AS picked
-    ) AS unpivoted
-    WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
+              SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+              FROM (
+                SELECT
+                  CAST(NULL AS VARCHAR) AS given_id,
+                  CAST(NULL AS VARCHAR) AS event_name,
+                  CAST(NULL AS VARCHAR) AS row_role,
+                  CAST(NULL AS TIMESTAMP) AS occurred_at,
+                  (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                  (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                  CAST(NULL AS VARCHAR) AS record_id,
+                  CAST(NULL AS VARCHAR) AS payload,
+                  CAST(NULL AS VARCHAR) AS reason,
+                  _nexus_stamp AS stamp
+                FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+              ) AS cells
+            ) AS hashed
+          ) AS wide_rows
+          CROSS JOIN (
+            SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
+          ) AS slots
+        ) AS picked
+      ) AS unpivoted
+      WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
+    ) AS arrived
   ) AS arrived
 );
 
 -- records
 CREATE TEMP TABLE "nexus_tmp_w<token>_5_records" AS
 WITH offered AS (
-  SELECT arrived.*, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
+  SELECT hashed.*, payload_hash AS cells_hash
   FROM (
-    SELECT
-      CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, '')) AS record_key,
-      '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
-      stamp,
-      CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
-      'web' AS source,
-      event_id AS event_id,
-      COALESCE(reason, slot_name, event_name) AS name,
-      slot_value AS content,
-      occurred_at AS occurred_at,
-      'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
-      a_entity AS entity_type,
-      CAST(NULL AS VARCHAR) AS identifier_type,
-      CAST(NULL AS VARCHAR) AS identifier_value,
-      CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
-      b_entity AS other_entity_type,
-      CAST(NULL AS VARCHAR) AS other_identifier_type,
-      CAST(NULL AS VARCHAR) AS other_identifier_value
+    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
     FROM (
-      SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
+      SELECT
+        md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
+        '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
+        stamp,
+        slot = 0 AS is_head,
+        CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
+        'web' AS source,
+        event_id AS event_id,
+        COALESCE(reason, slot_name, event_name) AS name,
+        slot_value AS content,
+        occurred_at AS occurred_at,
+        'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
+        a_entity AS entity_type,
+        CAST(NULL AS VARCHAR) AS identifier_type,
+        CAST(NULL AS VARCHAR) AS identifier_value,
+        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
+        b_entity AS other_entity_type,
+        CAST(NULL AS VARCHAR) AS other_identifier_type,
+        CAST(NULL AS VARCHAR) AS other_identifier_value
       FROM (
-        SELECT wide_rows.*, slots.*, CASE slot
-          WHEN 0 THEN CAST(NULL AS VARCHAR)
-        END AS slot_cell
+        SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
         FROM (
-          SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+          SELECT wide_rows.*, slots.*, CASE slot
+            WHEN 0 THEN CAST(NULL AS VARCHAR)
+          END AS slot_cell
           FROM (
-            SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+            SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
             FROM (
-              SELECT
-                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                CAST(NULL AS VARCHAR) AS record_id,
-                CAST(NULL AS VARCHAR) AS payload,
-                CAST(NULL AS VARCHAR) AS given_id,
-                CAST(NULL AS VARCHAR) AS event_name,
-                CAST(NULL AS VARCHAR) AS row_role,
-                CAST(NULL AS VARCHAR) AS reason,
-                CAST(NULL AS TIMESTAMP) AS occurred_at,
-                _nexus_stamp AS stamp
-              FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-            ) AS cells
-          ) AS hashed
-        ) AS wide_rows
-        CROSS JOIN (
-          SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
-        ) AS slots
-      ) AS picked
-    ) AS unpivoted
-    WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
-  ) AS arrived
+              SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+              FROM (
+                SELECT
+                  CAST(NULL AS VARCHAR) AS given_id,
+                  CAST(NULL AS VARCHAR) AS event_name,
+                  CAST(NULL AS VARCHAR) AS row_role,
+                  CAST(NULL AS TIMESTAMP) AS occurred_at,
+                  (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                  (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                  CAST(NULL AS VARCHAR) AS record_id,
+                  CAST(NULL AS VARCHAR) AS payload,
+                  CAST(NULL AS VARCHAR) AS reason,
+                  _nexus_stamp AS stamp
+                FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+              ) AS cells
+            ) AS hashed
+          ) AS wide_rows
+          CROSS JOIN (
+            SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
+          ) AS slots
+        ) AS picked
+      ) AS unpivoted
+      WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
+    ) AS arrived
+  ) AS hashed
 ),
 
 pool AS (
   SELECT
     kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key,
-    payload_hash, 14 AS width, revision, stamp,
+    payload_hash, 14 AS width, revision, stamp, is_head,
     CAST(NULL AS VARCHAR) AS held_hash, CAST(NULL AS BOOLEAN) AS held_latest, CAST(NULL AS VARCHAR) AS held_rejection,
     CAST(NULL AS BIGINT) AS held_run_id, FALSE AS is_edited
   FROM offered
   
 ),
 contested AS (
-  SELECT probe_key
+  SELECT probe_key, MIN(revision) < MAX(revision) AS is_revised
   FROM pool
   GROUP BY probe_key
   HAVING COUNT(*) > 1 OR COUNT(CASE WHEN held_hash IS NOT NULL OR record_key = '' THEN 1 END) > 0
@@ -616,22 +612,70 @@ copies AS (
     MAX(CASE WHEN held_latest THEN 1 ELSE 0 END) OVER (PARTITION BY record_key, payload_hash) = 1 AS was_latest,
     MAX(revision) OVER (PARTITION BY record_key, payload_hash) AS top_revision,
     MAX(held_hash) OVER (PARTITION BY record_key, payload_hash) AS replaces,
+    MAX(CASE WHEN held_hash IS NOT NULL THEN revision END) OVER (PARTITION BY record_key, payload_hash) AS earlier_revision,
+    MAX(CASE WHEN held_hash IS NOT NULL THEN stamp END) OVER (PARTITION BY record_key, payload_hash) AS earlier_stamp,
     MAX(held_rejection) OVER (PARTITION BY record_key, payload_hash) AS earlier_rejection,
     MAX(held_run_id) OVER (PARTITION BY record_key, payload_hash) AS earlier_run_id,
     COUNT(*) OVER (PARTITION BY record_key, payload_hash) - COUNT(held_hash) OVER (PARTITION BY record_key, payload_hash) AS times_offered,
     CASE
       WHEN COUNT(held_hash) OVER (PARTITION BY record_key, payload_hash) = 0 THEN 'new'
       WHEN COUNT(held_hash) OVER (PARTITION BY record_key, payload_hash) > 1 THEN 'doubled'
-      WHEN MAX(CASE WHEN is_edited THEN 1 ELSE 0 END) OVER (PARTITION BY record_key, payload_hash) = 1 AND NOT is_edited THEN 'edited'
-      WHEN MAX(held_hash) OVER (PARTITION BY record_key, payload_hash) <> payload_hash THEN 'widened'
-      WHEN held_hash IS NULL OR MAX(revision) OVER (PARTITION BY record_key, payload_hash) <> revision THEN 'restamped'
+      WHEN MAX(CASE WHEN is_edited THEN 1 ELSE 0 END) OVER (PARTITION BY record_key, payload_hash) = 1 THEN 'edited'
+      WHEN MIN(width) OVER (PARTITION BY record_key, payload_hash) < width THEN 'widened'
     END AS own_change,
     ROW_NUMBER() OVER (PARTITION BY record_key, payload_hash ORDER BY is_edited, width DESC, stamp, held_hash NULLS LAST) AS copy_no
   FROM pool
   WHERE probe_key IN (SELECT probe_key FROM contested)
 ),
 versions AS (
-  SELECT * FROM copies WHERE copy_no = 1
+  SELECT
+    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, COALESCE(s.standing_stamp, first_stamp) AS first_stamp, last_stamp, COALESCE(s.standing_revision, top_revision) AS top_revision, times_offered, replaces, was_latest, own_change, earlier_revision, earlier_stamp, earlier_rejection, earlier_run_id,
+    MAX(earlier_stamp) OVER (PARTITION BY record_key) AS newest_held
+  FROM copies
+  LEFT JOIN (
+    WITH arrivals AS (
+      SELECT
+        record_key, payload_hash, revision, MIN(stamp) AS stamp, COUNT(*) - COUNT(held_hash) AS offers,
+        COUNT(held_hash) AS holds, COUNT(CASE WHEN held_latest THEN 1 END) AS latest_holds, COUNT(CASE WHEN is_head THEN 1 END) AS heads
+      FROM pool
+      WHERE probe_key IN (SELECT probe_key FROM contested WHERE is_revised)
+      GROUP BY record_key, payload_hash, revision
+    ),
+    known AS (
+      SELECT
+        arrivals.*, SUM(holds) OVER (PARTITION BY record_key, payload_hash) = 0 AS is_new, SUM(latest_holds) OVER (PARTITION BY record_key, payload_hash) > 0 AS was_latest,
+        SUM(latest_holds) OVER (PARTITION BY record_key) AS latest_versions
+      FROM arrivals
+    ),
+    judged AS (
+      SELECT
+        record_key, payload_hash, revision, stamp, holds,
+        was_latest AND COUNT(CASE WHEN is_new THEN 1 END) OVER (PARTITION BY record_key) = 0 AS is_unchanged,
+        holds = 0 AND NOT is_new AND (
+          (revision LIKE '4%~%' AND COUNT(CASE WHEN is_new THEN 1 END) OVER (PARTITION BY record_key, revision) = 0)
+          OR (
+            NOT was_latest AND offers < SUM(heads) OVER (PARTITION BY record_key, revision)
+            AND COUNT(CASE WHEN was_latest AND offers > 0 THEN 1 END) OVER (PARTITION BY record_key, revision) = latest_versions
+          )
+        ) AS is_echo
+      FROM known
+    ),
+    spells AS (
+      SELECT
+        judged.*, DENSE_RANK() OVER (PARTITION BY record_key ORDER BY revision) - ROW_NUMBER() OVER (PARTITION BY record_key, payload_hash ORDER BY revision) AS spell
+      FROM judged
+      WHERE NOT is_echo
+    )
+    SELECT
+      record_key AS revised_key, payload_hash AS revised_hash, MAX(revision) AS standing_revision,
+      MIN(CASE WHEN spell = standing_spell THEN stamp END) AS standing_stamp
+    FROM (
+      SELECT spells.*, MAX(CASE WHEN holds > 0 OR NOT is_unchanged THEN spell END) OVER (PARTITION BY record_key, payload_hash) AS standing_spell
+      FROM spells
+    ) AS placed
+    GROUP BY record_key, payload_hash
+  ) AS s ON s.revised_key = record_key AND s.revised_hash = payload_hash
+  WHERE copy_no = 1
 ),
 ranked AS (
   SELECT
@@ -639,7 +683,9 @@ ranked AS (
     record_key <> '' AND top_revision = MAX(top_revision) OVER (PARTITION BY record_key) AS is_latest,
     CASE
       WHEN record_key = '' THEN 'null_key'
-      WHEN ROW_NUMBER() OVER (PARTITION BY record_key, top_revision ORDER BY first_stamp, payload_hash) > 1 THEN 'revision_conflict'
+      WHEN ROW_NUMBER() OVER (
+        PARTITION BY record_key, top_revision ORDER BY first_stamp, payload_hash
+      ) > 1 THEN 'revision_conflict'
     END AS rejection
   FROM versions
 )
@@ -647,10 +693,11 @@ SELECT
   kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, is_latest, rejection,
   CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE 2 END AS run_id,
   replaces, times_offered, last_stamp, was_latest,
-  COALESCE(
-    own_change,
-    CASE WHEN is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') THEN 'reranked' END
-  ) AS change_made
+  CASE
+    WHEN own_change IS NOT NULL THEN own_change
+    WHEN top_revision <> earlier_revision OR first_stamp <> earlier_stamp OR replaces <> payload_hash THEN 'restamped'
+    WHEN is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') THEN 'reranked'
+  END AS change_made
 FROM ranked
 UNION ALL
 SELECT
@@ -911,7 +958,7 @@ UPDATE "nexus_state" SET
   log_rows = 6,
   decisions = 0,
   cleaning_version = 1,
-  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"salt":null}',
+  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"salt":null,"restoresIds":false}',
   lease_expires_micros = 0
 WHERE last_run_id = 1;
 
@@ -928,8 +975,8 @@ INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width,
 SELECT record_key, probe_key, payload_hash, width, revision, stamp, is_latest, rejection, run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
 
 -- fill nexus_stored_rows
-INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, edge_key, record_key, record_version, run_id, withdrawn_run_id)
-SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, edge_key, record_key, record_version, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.edge_key AS edge_key, CAST(NULL AS VARCHAR) AS record_key, CAST(NULL AS VARCHAR) AS record_version, r.run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
+INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_holder, edge_key, record_key, record_version, run_id, withdrawn_run_id)
+SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_holder, edge_key, record_key, record_version, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_holder AS lost_holder, r.edge_key AS edge_key, CAST(NULL AS VARCHAR) AS record_key, r.record_version AS record_version, r.run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
 
 -- merge nexus_resolved_identifiers
 MERGE INTO "nexus_resolved_identifiers" AS t
