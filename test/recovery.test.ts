@@ -3,8 +3,8 @@ import { failEverywhere, pausedAt } from "./support/faults.js";
 import { duckdb } from "./support/warehouse.js";
 import { World } from "./support/world.js";
 
-// Only on DuckDB: it takes a thousand statements, and the scenarios fail the same commit on every warehouse.
-test("a failure at any statement of a forget leaves the old state", async () => {
+// Only on DuckDB, since the scenarios fail the same commit on every warehouse. Before it, a forget writes only scratch tables.
+test("a failure on the way, or at any statement of a forget's commit, leaves the old state", async () => {
   const world = await World.create(duckdb);
   await world.step([
     ["id:a", "id:b"],
@@ -13,6 +13,8 @@ test("a failure at any statement of a forget leaves the old state", async () => 
   const result = await failEverywhere(
     (wrap) => world.nexus(wrap).forget("id:b", { yes: true }),
     () => world.expectUnchanged(),
+    15,
+    8,
   );
   expect(result).toMatchObject({ run_id: 2, removed: 1, split: 1 });
 });

@@ -72,12 +72,13 @@ export function identifierFaults(batch: Sql, next: NextWindow): Sql[] {
 /** Events, traits and declarations. An event whose identifiers are absent too is counted with those. */
 export function recordFaults(versions: Sql, batch: Sql | undefined, next: NextWindow): Sql[] {
   const rows = classify(versions, sql`COALESCE(event_id, name)`, sql`stamp`);
+  const saysSomething = sql`kind <> 'erased' AND COALESCE(content, ' ') <> ''`;
   const uncounted = batch
     ? sql`COALESCE(event_id, '') NOT IN (SELECT event_id FROM ${batch} WHERE ${isFresh})`
     : sql`TRUE`;
   return [
-    rows(absence(sql`stamp`, next), sql`change_made = 'new' AND is_latest AND ${uncounted}`),
-    ...(batch ? [] : [rows(text("target"), sql`was_latest AND times_offered > 0`)]),
+    rows(absence(sql`stamp`, next), sql`change_made = 'new' AND is_latest AND ${saysSomething} AND ${uncounted}`),
+    ...(batch ? [] : [rows(text("target"), sql`was_latest AND times_offered > 0 AND ${saysSomething}`)]),
   ];
 }
 

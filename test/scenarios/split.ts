@@ -30,8 +30,10 @@ export const splitScenarios = (warehouse: TestWarehouse) =>
         { kind: "quarantine", subject: "device:tablet", neighbours: 2, run_id: 3 },
         { kind: "split", subject: "device:tablet", run_id: 5 },
       ]);
+      const { identifiers } = world.config;
+      world.configure({ identifiers: { device: { max_links: { user_id: 3 } } } });
       expect(await world.nexus().lift({ identifier: "device:tablet" }, yes)).toMatchObject({ merged: 3, entities: 1 });
-      await world.nexus().fullRefresh({ epoch: true });
+      await world.configure({ identifiers }).nexus().fullRefresh({ epoch: true });
       expect(await world.groups()).toEqual(apart);
       await expectSound(world);
     });

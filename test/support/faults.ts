@@ -8,12 +8,12 @@ const failing = {
   sql: sql`UPDATE ${written("{nexus_state}")} SET epoch = ${cast(sql`COALESCE(lease_owner, '') || 'injected'`, "integer")} WHERE TRUE`,
 };
 
-/** Makes the nth statement fail, counting each one of the commit. */
-export function failAt(nth: number): Wrap {
-  let sent = 0;
+/** Makes the nth statement fail, counting each one of the commit, and one in `stride` of those before it. */
+export function failAt(nth: number, stride = 1): Wrap {
+  let [seen, sent] = [0, 0];
   return (connection) => {
     const guarded = (method) => async (statement) => {
-      if (++sent === nth) throw new Error("injected");
+      if (++seen % stride === 0 && ++sent === nth) throw new Error("injected");
       return connection[method](statement);
     };
     return patched(connection, {
@@ -37,9 +37,10 @@ export async function failEverywhere<T>(
   attempt: (wrap: Wrap) => Promise<T>,
   afterFailure: () => Promise<void>,
   atLeast = 20,
+  stride = 1,
 ) {
   for (let nth = 1; ; nth++) {
-    const outcome = await attempt(failAt(nth)).then(
+    const outcome = await attempt(failAt(nth, stride)).then(
       (result) => ({ result, error: undefined }),
       (error) => ({ result: undefined, error }),
     );
