@@ -3,33 +3,28 @@ import { hasCode, refusal } from "../adapters/errors.js";
 import { connect } from "../adapters/index.js";
 import { DURATION_HINT, parseDuration } from "../adapters/settings.js";
 import { parseStamp, type Stamp, type StampRange } from "../sql/stamp.js";
-import { type AuditOptions, type AuditResult, prepareAudit } from "./audit/audit.js";
+import type { AuditOptions, AuditResult } from "./audit/audit.js";
 import { loadConfig } from "./config/load.js";
 import type { Config } from "./config/model.js";
 import type { ConfigInput } from "./config/schema.js";
 import { type Change, type ChangeFeed, type ChangeList, streamChanges } from "./engine/inspect/changes.js";
 import { type DecisionList, storedDecisions } from "./engine/inspect/decisions.js";
-import { type Diagnosis, doctor } from "./engine/inspect/doctor.js";
-import { type Explanation, explain } from "./engine/inspect/explain.js";
-import { type Entity, lookup } from "./engine/inspect/lookup.js";
-import { resolveAll } from "./engine/inspect/resolve.js";
+import type { Diagnosis } from "./engine/inspect/doctor.js";
+import type { Explanation } from "./engine/inspect/explain.js";
+import type { Entity } from "./engine/inspect/lookup.js";
 import { type Status, status } from "./engine/inspect/status.js";
-import { type Verification, verify } from "./engine/inspect/verify.js";
-import { dropLeftovers, forget } from "./engine/operations/forget.js";
-import { lift } from "./engine/operations/lift.js";
-import { type MigrationResult, migrate } from "./engine/operations/migrate.js";
-import { refresh } from "./engine/operations/refresh.js";
+import type { Verification } from "./engine/inspect/verify.js";
+import type { MigrationResult } from "./engine/operations/migrate.js";
 import { repair } from "./engine/operations/repair.js";
 import type { ForgetOptions } from "./engine/operations/requests.js";
 import { incrementalRun } from "./engine/operations/run.js";
-import { split } from "./engine/operations/split.js";
 import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
 import { type Operation, runPipeline } from "./engine/pipeline.js";
 import type { RunResult } from "./engine/result.js";
 import { type Hooks, Session } from "./engine/session.js";
 import { OUTDATED } from "./engine/store/state.js";
-import { type ExportOptions, type ExportResult, prepareExport } from "./export/export.js";
-import { type DraftedSource, draftSource } from "./init/draft.js";
+import type { ExportOptions, ExportResult } from "./export/export.js";
+import type { DraftedSource } from "./init/draft.js";
 
 export interface NexusOptions extends Hooks {
   /** A config file's path, or its content. By default `nexus.yml` in the working folder. */
@@ -107,7 +102,7 @@ function stampOption(name: string, written: string | undefined): Stamp | undefin
 
 /**
  * What the commands do, as methods. Each call connects, works and disconnects, and gives what the command prints with
- * `--json`. Expected failures are thrown as NexusError.
+ * `--json`. Expected failures are thrown as NexusError. Code that a cron job does not need is loaded on its first use.
  */
 export class Nexus {
   private readonly config: Config;
@@ -129,10 +124,11 @@ export class Nexus {
       const message = "--select needs --incremental: a rebuild from some sources would drop the others.";
       throw refusal("usage", message, "Add --incremental, or leave out --select.");
     }
+    const { refresh } = await import("./engine/operations/refresh.js");
     return this.operate(dryRun, (session) => refresh(session, { kind: "plain", until: request.until }));
   }
 
-  fullRefresh({
+  async fullRefresh({
     epoch = false,
     reason,
     acceptLostLog,
@@ -140,6 +136,7 @@ export class Nexus {
     keepIdsFrom,
   }: FullRefreshOptions = {}): Promise<RunResult> {
     const request = { kind: "full_refresh", reason, acceptLostLog, keepIds, keepIdsFrom } as const;
+    const { refresh } = await import("./engine/operations/refresh.js");
     return this.operate(!epoch, (session) => refresh(session, request));
   }
 
@@ -155,23 +152,27 @@ export class Nexus {
   /** Compares the named sources and facts, by default all, with what has been absorbed. It writes nothing. */
   async doctor(names: readonly string[] = [], options: RangeOptions = {}): Promise<Diagnosis> {
     const range = rangeOption(options);
+    const { doctor } = await import("./engine/inspect/doctor.js");
     return this.session(true, (session) => doctor(session, names, range));
   }
 
   /** Stops an identifier or an event from linking, and takes apart what it joined. */
   async split(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
     guardSubject(subject);
+    const { split } = await import("./engine/operations/split.js");
     return this.operate(!options.yes, (session) => split(session, subject, options));
   }
 
   /** Takes back a split, a quarantine or a forget. */
   async lift(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
     guardSubject(subject);
+    const { lift } = await import("./engine/operations/lift.js");
     return this.operate(!options.yes, (session) => lift(session, subject, options));
   }
 
   /** Erases one `type:value`, or several in one run, from every nexus table, and keeps them out. */
-  forget(identifier: string | readonly string[], options: ForgetOptions = {}): Promise<RunResult> {
+  async forget(identifier: string | readonly string[], options: ForgetOptions = {}): Promise<RunResult> {
+    const { forget, dropLeftovers } = await import("./engine/operations/forget.js");
     return this.session(!options.yes, async (session) => {
       const result = await runPipeline(session, forget(session, [identifier].flat(), options), !options.yes);
       if (options.yes) await dropLeftovers(session);
@@ -180,7 +181,8 @@ export class Nexus {
   }
 
   /** Brings stored tables to this release's format. Every other method does that first, where it may write. */
-  migrate(): Promise<MigrationResult> {
+  async migrate(): Promise<MigrationResult> {
+    const { migrate } = await import("./engine/operations/migrate.js");
     return this.connected(false, migrate);
   }
 
@@ -198,21 +200,25 @@ export class Nexus {
   /** `key` is `type:value` or an entity id. Throws with the code `not_found` where there is no such entity. */
   async lookup(key: string, options: LookupOptions = {}): Promise<Entity> {
     const request = { ...options, at: stampOption("--at", options.at) };
+    const { lookup } = await import("./engine/inspect/lookup.js");
     return this.session(true, (session) => lookup(session, key, request));
   }
 
   /** The entity id of each `type:value`, in order, or null where there is none. */
   async resolve(identifiers: readonly string[], options: Pick<LookupOptions, "at"> = {}): Promise<(string | null)[]> {
     const at = stampOption("--at", options.at);
+    const { resolveAll } = await import("./engine/inspect/resolve.js");
     return this.session(true, (session) => resolveAll(session, identifiers, at));
   }
 
   /** A shortest chain of source rows between two `type:value` identifiers, or why there is none. */
-  explain(from: string, to: string): Promise<Explanation> {
+  async explain(from: string, to: string): Promise<Explanation> {
+    const { explain } = await import("./engine/inspect/explain.js");
     return this.session(true, (session) => explain(session, from, to));
   }
 
   async audit(options: AuditOptions = {}): Promise<AuditResult> {
+    const { prepareAudit } = await import("./audit/audit.js");
     return this.session(true, await prepareAudit(options, this.config, this.options.config));
   }
 
@@ -228,17 +234,20 @@ export class Nexus {
     return this.session(true, (session) => streamChanges(session, since, onPage));
   }
 
-  verify(): Promise<Verification> {
+  async verify(): Promise<Verification> {
+    const { verify } = await import("./engine/inspect/verify.js");
     return this.session(true, verify);
   }
 
   /** Writes a public table, named with or without `nexus_`, to a file. */
   async export(table: string, options: ExportOptions): Promise<ExportResult> {
+    const { prepareExport } = await import("./export/export.js");
     return this.session(true, await prepareExport(table, options, this.config, this.options));
   }
 
   /** @internal For `initFrom`. The draft's path is relative to `directory`. */
-  draftSource(from: string, directory = this.config.directory): Promise<DraftedSource> {
+  async draftSource(from: string, directory = this.config.directory): Promise<DraftedSource> {
+    const { draftSource } = await import("./init/draft.js");
     return this.session(true, (session) => draftSource(session, from, directory));
   }
 

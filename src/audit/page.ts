@@ -1,7 +1,7 @@
 import type { Audit } from "../engine/inspect/audit.js";
 import type { SampledNode } from "../engine/inspect/hubs.js";
 import type { Refusal } from "../engine/inspect/refused.js";
-import { type Remedy } from "../engine/inspect/remedies.js";
+import type { Remedy } from "../engine/inspect/remedies.js";
 import { counted, formatCount, spellEvent, spellIdentifier } from "../engine/phrases.js";
 import { drawing, nodesOf, type Palette, runChart, sizeChart, swatch, typeBar } from "./charts.js";
 import { type Content, html, type Markup, table } from "./markup.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parsedSetting } from "../../adapters/settings.js";
 import { PARTICIPANT_DEFAULTS } from "../../sql/read/presets/participants.js";
-import { type Defaults } from "../../sql/read/presets/preset.js";
+import type { Defaults } from "../../sql/read/presets/preset.js";
 import { PUBLIC_DOMAINS } from "../../sql/read/presets/public-domains.js";
 import { SEGMENT_DEFAULTS, SEGMENT_TABLE_NAMES } from "../../sql/read/presets/segment.js";
 import { SNOWPLOW_DEFAULTS } from "../../sql/read/presets/snowplow.js";

@@ -1,4 +1,4 @@
-import { type DecisionList } from "../engine/inspect/decisions.js";
+import type { DecisionList } from "../engine/inspect/decisions.js";
 import { table } from "./output.js";
 
 export function describeDecisionList({ decisions }: DecisionList): string[] {

@@ -1,8 +1,8 @@
-import { type Column } from "../../dialect.js";
+import type { Column } from "../../dialect.js";
 import { list, nullOf, type Sql, sql, text } from "../../fragment.js";
 import { matches, present, remove, textOf } from "../../functions.js";
 import { parseJson, scalar } from "../../json.js";
-import { type WideForm } from "../form.js";
+import type { WideForm } from "../form.js";
 import { STAMP } from "../window.js";
 import { type Defaults, type Description, EVENT, ofGroup, wideColumn } from "./preset.js";
 

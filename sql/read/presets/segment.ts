@@ -1,6 +1,6 @@
-import { type DateOrder } from "../../dialect.js";
+import type { DateOrder } from "../../dialect.js";
 import { type Sql, sql, text } from "../../fragment.js";
-import { type IdentifierColumn, type WideForm } from "../form.js";
+import type { IdentifierColumn, WideForm } from "../form.js";
 import {
   type Defaults,
   type Description,

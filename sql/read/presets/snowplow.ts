@@ -1,5 +1,5 @@
-import { type DateOrder } from "../../dialect.js";
-import { type WideForm } from "../form.js";
+import type { DateOrder } from "../../dialect.js";
+import type { WideForm } from "../form.js";
 import { type Defaults, type Description, type Find, firstText, firstTime, flatForm, textOrNull } from "./preset.js";
 
 /** network_userid is left out: the collector sets it, and a server that relays events can send one for all its users. */

@@ -1,11 +1,11 @@
 import { feedTitle } from "../../config/model.js";
 import { Fields } from "../fields.js";
 import { counted, repairCommand, some } from "../phrases.js";
-import { type BoundFact } from "../read/bind.js";
+import type { BoundFact } from "../read/bind.js";
 import { feedFault, refuseFeeds } from "../read/faults.js";
 import { DATE_ORDER_REMEDY } from "../read/poll.js";
 import type { Session } from "../session.js";
-import { type StoredFact } from "../store/rules.js";
+import type { StoredFact } from "../store/rules.js";
 
 // What the tally of a delivered fact shows to be wrong with its rows.
 

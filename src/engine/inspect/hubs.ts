@@ -10,7 +10,7 @@ import {
 import { type Identifier, identifierOf } from "../clean/identifier.js";
 import { type Fields, groupRows } from "../fields.js";
 import type { Session } from "../session.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 import { blockLine, command, eventCommand, limitLine, type Remedy, splitCommand } from "./remedies.js";
 import type { TypeCount } from "./sizes.js";
 

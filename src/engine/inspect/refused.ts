@@ -4,7 +4,7 @@ import { type Identifier, identifierOf } from "../clean/identifier.js";
 import { Fields, groupRows } from "../fields.js";
 import { spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 import { command, eventCommand, identifierCommand, type Remedy, splitCommand } from "./remedies.js";
 
 export interface Blocked {

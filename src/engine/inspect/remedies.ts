@@ -1,7 +1,7 @@
 import { scalar } from "../../init/yaml.js";
-import { type Identifier } from "../clean/identifier.js";
+import type { Identifier } from "../clean/identifier.js";
 import { shellWord, spellEvent, spellIdentifier } from "../phrases.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 
 /** A command to run, or a line to put under `identifiers:` in the config. */
 export interface Remedy {

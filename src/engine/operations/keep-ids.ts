@@ -1,5 +1,5 @@
 import { refusal } from "../../../adapters/errors.js";
-import { type ForeignMapping } from "../../../sql/operations/keep-ids.js";
+import type { ForeignMapping } from "../../../sql/operations/keep-ids.js";
 import { parseTableName } from "../../config/names.js";
 import { ColumnFinder } from "../read/columns.js";
 import { openFeed } from "../read/open.js";

@@ -1,5 +1,5 @@
 import type { Erasure } from "../../../sql/clean/erasure.js";
-import { type Sql } from "../../../sql/fragment.js";
+import type { Sql } from "../../../sql/fragment.js";
 import { offerFacts } from "../../../sql/read/facts.js";
 import type { StampRange } from "../../../sql/stamp.js";
 import { loadErasure } from "../clean/erasure.js";

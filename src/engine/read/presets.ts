@@ -1,4 +1,4 @@
-import { type WideForm } from "../../../sql/read/form.js";
+import type { WideForm } from "../../../sql/read/form.js";
 import { gmailRows } from "../../../sql/read/presets/gmail.js";
 import { calendarRows } from "../../../sql/read/presets/google-calendar.js";
 import { participantForm } from "../../../sql/read/presets/participants.js";

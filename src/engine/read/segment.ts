@@ -9,7 +9,7 @@ import {
 } from "../../../sql/read/presets/segment.js";
 import { type AnyFeedConfig, feedId, type SourceConfig } from "../../config/model.js";
 import type { Session } from "../session.js";
-import { type State } from "../store/state.js";
+import type { State } from "../store/state.js";
 import type { BoundFeed } from "./bind.js";
 import { ColumnFinder } from "./columns.js";
 import { type FeedFault, type FeedName, feedFault } from "./faults.js";
