@@ -176,7 +176,7 @@ export class Nexus {
     return this.session(!options.yes, async (session) => {
       const result = await runPipeline(session, forget(session, [identifier].flat(), options), !options.yes);
       if (options.yes) await dropLeftovers(session);
-      return result;
+      return { ...result, requests: result.requests ?? [] };
     });
   }
 

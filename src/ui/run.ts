@@ -80,7 +80,7 @@ export function describeRun(result: RunResult): string[] {
     (result.bytes_billed === null ? "" : `, ${formatBytes(result.bytes_billed)} billed`);
   if (result.kind === "split" && result.outcome === "noop")
     return ["Nothing to split: any such decision is already stored."];
-  if (result.kind === "forget" && !result.requests) return ["Nothing to forget: the list is empty."];
+  if (result.requests?.length === 0) return ["Nothing to forget: the list is empty."];
   const readsSources = !["split", "forget", "lift"].includes(result.kind);
   if (readsSources && result.outcome !== "committed" && result.sources.length === 0)
     return [`Nothing new. ${totals}. ${cost}.`];

@@ -61,7 +61,10 @@ export const forget = (session: Session, identifiers: readonly string[], options
     const listed =
       options.from === undefined ? [] : await readRequests(options.from, (message) => session.warn(message));
     const requests = [...identifiers.map((argument) => requestOf(argument)), ...listed];
-    if (requests.length === 0) return { base: state };
+    if (requests.length === 0) {
+      session.warn(`${options.from ?? "The list"} holds no request, so nobody was forgotten.`);
+      return { base: state };
+    }
     guardRequests(session, state, requests, options);
     const salt = state.rules.salt ?? randomBytes(16).toString("hex");
     const base = { ...state, rules: { ...state.rules, salt } };
