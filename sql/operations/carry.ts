@@ -38,7 +38,7 @@ export const listArrivingTypes = (rawRows: Sql): Statement => ({
 const isAmong = (type: Sql, types: readonly string[]): Sql =>
   anyOf(types.map((name) => sql`LOWER(${type}) = ${text(name)}`));
 
-/** Each of the `former` types, with each other type that now has most of its stored values. */
+/** Each of the `former` types, with each other type that most of its stored values are new to. */
 export const findRenames = (spellings: Sql, former: readonly string[]): Statement => ({
   name: "find renamed types",
   sql: sql`
@@ -50,7 +50,8 @@ export const findRenames = (spellings: Sql, former: readonly string[]): Statemen
     SELECT old_type, s.identifier_type AS new_type
     FROM former
     JOIN ${distinctOf(spellings, ["identifier_type", "raw_value"])} AS s ON s.raw_value = old_value
-    WHERE LOWER(s.identifier_type) <> old_type
+    LEFT JOIN ${tableOf(SPELLINGS)} AS k ON k.identifier_type = s.identifier_type AND COALESCE(k.raw_value, k.identifier_value) = old_value
+    WHERE LOWER(s.identifier_type) <> old_type AND k.spelling_id IS NULL
     GROUP BY old_type, s.identifier_type
     HAVING 2 * COUNT(*) > MAX(total)`,
 });

@@ -92,7 +92,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       expect((await project.nexus().doctor()).findings).toEqual([]);
     });
 
-    test("nobody gains a forgotten person's rows, or loses their own, through a device or a card @tour", async () => {
+    test("nobody gains a forgotten person's rows, or loses their own, through a device or a card", async () => {
       const { project, load } = await loaded(
         warehouse,
         {

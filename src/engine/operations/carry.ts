@@ -83,12 +83,9 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   if (novel.length + vanished.length + configured.length === 0 && !decided.some(isStale)) return base.tables;
 
   const spellings = await session.scratch("spellings to carry to", cleanSpellings(raw, config.identifiers));
-  const overlaps = before.catalog.has(SPELLINGS.name) ? await session.query(findRenames(spellings, named)) : [];
-  // Two types may well share their values, as small numbers do. Only a name that has gone or come is a renaming.
-  const found = overlaps
-    .map((row): Rename => [row.text("old_type"), row.text("new_type")])
-    .filter(([from, to]) => novel.includes(to.toLowerCase()) && vanished.includes(from));
-  const renames = [...configured, ...found];
+  // Two types may well share their values, as small numbers do. Only a name that has gone was renamed.
+  const moved = before.catalog.has(SPELLINGS.name) ? await session.query(findRenames(spellings, vanished)) : [];
+  const renames = [...configured, ...moved.map((row): Rename => [row.text("old_type"), row.text("new_type")])];
   const lost = vanished.filter((type) => !renames.some(([from]) => from === type));
 
   let tables = base.tables;
