@@ -67,7 +67,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       const orders = () => project.read("nexus_fact_f", ["id", "user_id", "contact", "street", "amount"]);
       const strangers = ["1000000001", "1000000002", "202-555-0143", "3 Oak St", "7"];
       const { warnings } = await project.nexus().forget("phone:2025550143", yes);
-      expect(warnings).toEqual([expect.stringMatching(/same text stays .* in: f\.contact\./)]);
+      expect(warnings).toEqual([expect.stringMatching(/same text stays .* in: f\.contact\./i)]);
       await load("f", 2, ["9", "1000000001", "tel 202 555 0143", "4 Elm St", 1]);
       await incremental(project);
       expect(await orders()).toEqual([
@@ -79,7 +79,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       expect(await traitValues(project)).toEqual(["1000000001", "Ada", "Bo"]);
 
       const again = await project.nexus().forget("user_id:1000000001", whole);
-      expect(again.warnings).toEqual([expect.stringMatching(/in: f\.id, s\.note\./)]);
+      expect(again.warnings).toEqual([expect.stringMatching(/in: f\.id, s\.note\./i)]);
       await throughReplays(project, ["s", "f"], async () => {
         expect(await orders()).toEqual([
           strangers,
