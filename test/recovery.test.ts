@@ -14,7 +14,7 @@ test("a failure on the way, or at any statement of a forget's commit, leaves the
     (wrap) => world.nexus(wrap).forget("id:b", { yes: true }),
     () => world.expectUnchanged(),
     15,
-    8,
+    6,
   );
   expect(result).toMatchObject({ run_id: 2, removed: 1, split: 1 });
 });

@@ -92,16 +92,21 @@ function heldVersions(store: Store, held: Held, isScrubbed: boolean): Sql {
 }
 
 const FOLDED = [
-  ...["record_key", "probe_key", "payload_hash", "width", "first_stamp", "last_stamp", "top_revision", "times_offered"],
-  ...[
-    "replaces",
-    "was_latest",
-    "own_change",
-    "earlier_revision",
-    "earlier_stamp",
-    "earlier_rejection",
-    "earlier_run_id",
-  ],
+  "record_key",
+  "probe_key",
+  "payload_hash",
+  "width",
+  "first_stamp",
+  "last_stamp",
+  "top_revision",
+  "times_offered",
+  "replaces",
+  "was_latest",
+  "own_change",
+  "earlier_revision",
+  "earlier_stamp",
+  "earlier_rejection",
+  "earlier_run_id",
 ];
 
 const derivedColumns = ({ table, carried }: Store): string[] =>

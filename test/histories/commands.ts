@@ -3,10 +3,10 @@
 import fc from "fast-check";
 import { anyPick, onceIn, picked, several } from "./draw.js";
 import { forget, identifierIn, lift, QUARANTINED, split } from "./model/decisions.js";
-import { rebuild, repair, rowsOf, run } from "./model/intake.js";
+import { rebuild, repair, run } from "./model/intake.js";
 import { lasting } from "./model/links.js";
 import { distinct, FEEDS, forgottenIn, MINUTE, SOURCES } from "./model/state.js";
-import { clean, isTemporal, ORDER_MATCHES, typeOf } from "./model/values.js";
+import { isTemporal, typeOf } from "./model/values.js";
 import { stampOf } from "./sources.js";
 
 const repairing = (feed: string, to?: number) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { day, incremental } from "../support/project.js";
-import { expectSound, loaded, tablesHolding, throughReplays, traitValues, yes } from "../support/surgery.js";
+import { incremental } from "../support/project.js";
+import { expectSound, loaded, tablesHolding, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { fault } from "../support/world.js";
 

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { day, incremental } from "../support/project.js";
-import { expectSound, loaded, tablesHolding, throughReplays, traitValues, yes } from "../support/surgery.js";
+import { loaded, throughReplays, traitValues } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
-import { fault } from "../support/world.js";
 
 const ADA = "ada@x.test";
 const crm = {

@@ -3,7 +3,7 @@ import { keyOf } from "../../support/model.js";
 import { erased } from "./erasure.js";
 import { admit } from "./links.js";
 import { byStamp, FEEDS, firstOfEach, MINUTE, nothingAbsorbed } from "./state.js";
-import { clean, ORDER_MATCHES, WEB_IDENTIFIERS } from "./values.js";
+import { clean, WEB_IDENTIFIERS } from "./values.js";
 
 const LOOKBACK = 60 * MINUTE;
 
