@@ -24,8 +24,6 @@ export async function openDatabase(
     storage_compatibility_version: "v1.2.0",
     autoinstall_known_extensions: "false",
     preserve_insertion_order: "false",
-    // Trying these on every block is a quarter of the time that a large write takes, and saves little space.
-    disabled_compression_methods: "dictionary,rle",
     ...(settings.memory_limit ? { memory_limit: settings.memory_limit } : {}),
     ...(settings.threads ? { threads: String(settings.threads) } : {}),
   };
