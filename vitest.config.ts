@@ -19,7 +19,11 @@ export const env = {
   SF_TELEMETRY_DISABLE_CONNECTION_SHAPE: "true",
   AWS_EC2_METADATA_DISABLED: "true",
 };
-const common = { env, testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** `npm test` leaves these to `npm run test:slow`. */
+export const tags = [{ name: "slow" }];
+
+const common = { env, tags, testTimeout: 120_000, hookTimeout: 120_000 };
 
 /** `vi.mock` needs a process of its own. All other files share theirs, and so load the source once. */
 const MOCKING = ["test/snowflake/sdk.test.ts"];

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { failAt } from "./support/faults.js";
 import { day, patched } from "./support/project.js";

@@ -4,7 +4,9 @@ import { duckdb } from "./support/warehouse.js";
 import { World } from "./support/world.js";
 
 // Only on DuckDB, since the scenarios fail the same commit on every warehouse. Before it, a forget writes only scratch tables.
-test("a failure on the way, or at any statement of a forget's commit, leaves the old state", async () => {
+test("a failure on the way, or at any statement of a forget's commit, leaves the old state", {
+  tags: "slow",
+}, async () => {
   const world = await World.create(duckdb);
   await world.step([
     ["id:a", "id:b"],

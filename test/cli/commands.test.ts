@@ -66,7 +66,7 @@ test("a refusal exits 2 and a no exits 3, each with one JSON document", async ()
   }
 });
 
-test("a remedy is aimed at the warehouse that needs it", async () => {
+test("a remedy is aimed at the warehouse that needs it", { tags: "slow" }, async () => {
   const space = demo();
   const config = readFileSync(space.path("nexus.yml"), "utf8");
   space.write("nexus.yml", `${config}\ntargets: {dev: {path: dev.duckdb}}\n`);

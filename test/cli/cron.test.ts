@@ -1,3 +1,4 @@
+// @module-tag slow
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, onTestFinished, test } from "vitest";
 import { Workspace } from "../support/cli.js";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync, renameSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Workspace } from "../support/cli.js";

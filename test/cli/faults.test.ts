@@ -1,3 +1,4 @@
+// @module-tag slow
 import { chmodSync, readdirSync, readFileSync, renameSync, statSync, truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { connect, warehouseSettings } from "../../adapters/index.js";
 import { Nexus } from "../../src/index.js";

@@ -4,11 +4,10 @@ import type { TestWarehouse } from "../support/warehouse.js";
 import { anyHistory } from "./generator.js";
 import { play } from "./play.js";
 
-const FIXED_SEED = 1;
 const LONG_RUN_SECONDS = 600;
 
 /** The switches of docs/testing.md. `npm run test:histories` sets the mode. */
-function switches(samples: number) {
+function switches(fixedSeed: number) {
   const path = process.env.NEXUS_HISTORY_PATH;
   const number = (name: string) => {
     const written = process.env[name];
@@ -19,8 +18,8 @@ function switches(samples: number) {
   const runs = path ? 1 : number("NEXUS_HISTORY_RUNS");
   const seconds = number("NEXUS_HISTORY_SECONDS") ?? (isLong && !runs ? LONG_RUN_SECONDS : undefined);
   return {
-    seed: number("NEXUS_HISTORY_SEED") ?? (isLong ? randomInt(2 ** 31) : FIXED_SEED),
-    numRuns: runs ?? (seconds ? Number.MAX_SAFE_INTEGER : samples),
+    seed: number("NEXUS_HISTORY_SEED") ?? (isLong ? randomInt(2 ** 31) : fixedSeed),
+    numRuns: runs ?? (seconds ? Number.MAX_SAFE_INTEGER : 1),
     path,
     deadline: Date.now() + (seconds ?? Number.POSITIVE_INFINITY) * 1000,
     isLong,
@@ -28,8 +27,8 @@ function switches(samples: number) {
 }
 
 /** Plays random histories until one fails, and shrinks that one. */
-export async function searchHistories(warehouse: TestWarehouse) {
-  const { deadline, isLong, ...parameters } = switches(warehouse.samples ?? 1);
+export async function searchHistories(warehouse: TestWarehouse, fixedSeed: number) {
+  const { deadline, isLong, ...parameters } = switches(fixedSeed);
   let [passed, isShrinking] = [0, false];
   const holds = fc.asyncProperty(anyHistory, async (history) => {
     // fast-check's own time limit would also cut the shrinking short.

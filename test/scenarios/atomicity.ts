@@ -17,7 +17,9 @@ async function withBatchWaiting(warehouse: TestWarehouse) {
 
 export const atomicityScenarios = (warehouse: TestWarehouse) =>
   describe("atomicity", () => {
-    test("a failure at any statement of a run leaves the old state, and the next run needs no help", async () => {
+    test("a failure at any statement of a run leaves the old state, and the next run needs no help", {
+      tags: "slow",
+    }, async () => {
       const world = await withBatchWaiting(warehouse);
       const result = await failEverywhere(
         (wrap) => run(world, wrap),
@@ -30,7 +32,7 @@ export const atomicityScenarios = (warehouse: TestWarehouse) =>
       expect(await world.connection.listTables()).not.toContainEqual(expect.stringContaining("_tmp_"));
     });
 
-    test("so does a failure at any statement of a full refresh", async () => {
+    test("so does a failure at any statement of a full refresh", { tags: "slow" }, async () => {
       const world = await withBatchWaiting(warehouse);
       const result = await failEverywhere(
         (wrap) => world.nexus(wrap).fullRefresh({ epoch: true }),

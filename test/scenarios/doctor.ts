@@ -181,7 +181,7 @@ export const doctorScenarios = (warehouse: TestWarehouse) =>
       );
     });
 
-    test("a failure at any statement leaves facts and windows as they were", async () => {
+    test("a failure at any statement leaves facts and windows as they were", { tags: "slow" }, async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 1, [{ user_id: "ada", card: "7" }]);
       await shop.load("orders", 1, [{ id: "a", card: "7", ts: day(9) }, { id: "b" }]);

@@ -177,7 +177,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a customer who is allowed to return starts afresh", async () => {
+    test("a customer who is allowed to return starts afresh", { tags: "slow" }, async () => {
       const { project, load } = await loaded(
         warehouse,
         { sources: wide(["email", "device"], { traits: ["name", "plan"] }), facts: fact(["email"]) },

@@ -7,7 +7,7 @@ import { fault, World } from "../support/world.js";
 
 export const forgetScenarios = (warehouse: TestWarehouse) =>
   describe("forget", () => {
-    test("forget reaches every table, spares look-alikes, and holds through replays", async () => {
+    test("forget reaches every table, spares look-alikes, and holds through replays", { tags: "slow" }, async () => {
       const { project, load } = await shop(warehouse);
       await load(
         "web",
@@ -97,7 +97,7 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a whole entity goes without what it shares, which is named", async () => {
+    test("a whole entity goes without what it shares, which is named", { tags: "slow" }, async () => {
       const { project, load } = await shop(warehouse, { device: { max_links: { email: 1 } } });
       await load("web", 1, { event_id: "1", device: "tablet", email: "eve@x.test", card: "7", name: "Eve" });
       await incremental(project);

@@ -11,7 +11,11 @@ const NO_TIMEOUT = 0;
 
 export const historyScenarios = (warehouse: TestWarehouse) =>
   describe("histories", () => {
-    test("random histories keep every invariant", () => searchHistories(warehouse), NO_TIMEOUT);
+    test("random histories keep every invariant", () => searchHistories(warehouse, 1), NO_TIMEOUT);
+
+    test.for([2, 3, 4])("so does one of seed %i", { tags: "slow", timeout: NO_TIMEOUT }, (seed) =>
+      searchHistories(warehouse, seed),
+    );
 
     test("so does a written one with every kind of step @tour", async () => {
       const kinds = new Set(EVERY_KIND_OF_STEP.steps.map(({ kind }) => kind));

@@ -115,7 +115,9 @@ export const migrationScenarios = (warehouse: TestWarehouse) =>
       expect(await project.nexus().verify()).toMatchObject({ ok: true });
     });
 
-    test("a migration that fails at any statement is finished by the next, with no source", async () => {
+    test("a migration that fails at any statement is finished by the next, with no source", {
+      tags: "slow",
+    }, async () => {
       const { project, before } = await inFormat1(warehouse);
       await project.execute("DROP TABLE {s}");
       // An attempt skips what the last one finished, so each fails at the first statement that has not failed yet.

@@ -21,22 +21,22 @@ function report(scenarios: Scenario[]) {
   );
 }
 
-/** Once the whole scenario suite has passed on DuckDB, fails the run if it sent a statement that the tour does not. */
+/** Once the scenario suite has passed on DuckDB, fails the run if it sent a statement that the tour does not. */
 export default function checkTourAtEnd({ vitest }: TestProject) {
   return () => {
     const files = readdirSync(FOLDER).filter((name) => name.endsWith(".test.ts"));
     const modules = vitest.state.getTestModules(files.map((name) => join(FOLDER, name)));
     const passed = modules.filter((module) => module.state() === "passed");
-    if (vitest.config.testNamePattern || passed.length < files.length) return;
+    const tests = passed.flatMap((module) => [...module.children.allTests()]);
+    const isTourSkipped = tests.some((test) => test.name.includes(TOUR_MARK) && test.result().state === "skipped");
+    if (vitest.config.testNamePattern || passed.length < files.length || isTourSkipped) return;
 
     report(
-      passed
-        .flatMap((module) => [...module.children.allTests()])
-        .map((test) => ({
-          title: test.fullName.replace(`${SUITE} > `, ""),
-          statements: test.meta().statements ?? [],
-          milliseconds: test.diagnostic()?.duration ?? 0,
-        })),
+      tests.map((test) => ({
+        title: test.fullName.replace(`${SUITE} > `, ""),
+        statements: test.meta().statements ?? [],
+        milliseconds: test.diagnostic()?.duration ?? 0,
+      })),
     );
   };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { env, sequence } from "../../../vitest.config.js";
+import { env, sequence, tags } from "../../../vitest.config.js";
 import { testsOfMode } from "../../support/tour.js";
 import { realAccount } from "./account.js";
 import { WORKERS } from "./setup.js";
@@ -15,6 +15,7 @@ export default defineConfig(({ mode }) => ({
     globalSetup: "test/warehouses/bigquery/setup.ts",
     maxWorkers: WORKERS,
     sequence,
+    tags,
     testTimeout: timeout,
     hookTimeout: timeout,
     // A real account may need the metadata server for its credentials.

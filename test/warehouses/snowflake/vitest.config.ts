@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import { env } from "../../../vitest.config.js";
+import { env, tags } from "../../../vitest.config.js";
 import { testsOfMode } from "../../support/tour.js";
 
 export default defineConfig(({ mode }) => ({
@@ -10,6 +10,7 @@ export default defineConfig(({ mode }) => ({
     testNamePattern: testsOfMode(mode),
     globalSetup: ["test/warehouses/snowflake/global-setup.ts"],
     env,
+    tags,
     // There is one emulator, and it runs one statement at a time.
     fileParallelism: false,
     testTimeout: 600_000,
