@@ -47,4 +47,5 @@ export const databaseFiles = (settings: WarehouseSettings, directory: string): s
   settings.type === "duckdb" ? ["", ".wal"].map((suffix) => resolve(directory, settings.path) + suffix) : [];
 
 /** Whether a file's first bytes are those of a database, such as another target's. */
-export const isDatabase = (head: Buffer): boolean => head.toString("latin1", 8, 12) === "DUCK" && head.includes(0);
+export const isDatabase = (head: Uint8Array): boolean =>
+  String.fromCharCode(...head.subarray(8, 12)) === "DUCK" && head.includes(0);
