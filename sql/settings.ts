@@ -29,6 +29,31 @@ export const settingsOf = (types: SettingsByType, type: string): TypeSettings =>
 export const temporalTypes = (types: SettingsByType): string[] =>
   [...types].filter(([, settings]) => settings.temporal).map(([type]) => type);
 
+/** `max_per_entity` */
+export interface EntityLimit {
+  readonly type: string;
+  readonly most: number;
+}
+
+/** What settles which pairs join. Types are in lower case. */
+export interface Policy {
+  /** Strongest first. Other types come last, and tie. */
+  readonly priority: readonly string[];
+  readonly limits: readonly EntityLimit[];
+  /** The sources whose pairs are never refused. */
+  readonly trusted: readonly string[];
+  /** Whether a decision merges two identifiers, or keeps two apart. */
+  readonly hasPairDecisions: boolean;
+}
+
+export const NO_POLICY: Policy = { priority: [], limits: [], trusted: [], hasPairDecisions: false };
+
+/** Otherwise every link joins all its members, and an entity is just a connected set. */
+export const mayRefuse = ({ limits, hasPairDecisions }: Policy): boolean => limits.length > 0 || hasPairDecisions;
+
+/** An entity with several values of this type may be two people. */
+export const strongestType = ({ priority }: Policy): string => priority[0] ?? "user_id";
+
 /** The identifiers of one row that link to each other. */
 export interface Party {
   readonly entity: string;

@@ -6,7 +6,7 @@ import { type DecisionKind, decided, decision } from "../store/decisions.js";
 import { Tables } from "../store/overlay.js";
 import { identifierKey, isLasting, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
 import { IDENTIFIER, LINK } from "../store/tables.js";
-import { isType, type Limit, MEMBER, overLimits, withNames } from "./hubs.js";
+import { isType, type LinkLimit, MEMBER, overLimits, withNames } from "./hubs.js";
 
 // Which rows link. The answer is kept in each row's `unlinked`, and follows from the rows and the decisions.
 
@@ -35,7 +35,7 @@ export function withDecisions({ rows, spellings }: Spelled, tables: Tables): Sql
 export function newQuarantines(
   batch: Spelled,
   tables: Tables,
-  limits: readonly Limit[],
+  limits: readonly LinkLimit[],
   cleaning: Sql,
   runId: number,
 ): Sql {

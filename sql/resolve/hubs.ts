@@ -3,7 +3,7 @@ import { isIn, where } from "../relations.js";
 import { IDENTIFIER, LINK } from "../store/tables.js";
 
 /** `max_links`, or an autofilter, which applies to every type. */
-export interface Limit {
+export interface LinkLimit {
   /** Both types are lower-cased. NULL stands for all. */
   readonly type: string | null;
   /** The type of the neighbours that count. */
@@ -47,7 +47,7 @@ export const isType = (type: string | null): Sql =>
   type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`;
 
 /** The identifiers that pass `isSuspect` and are over one of the limits. `members` has each link's identifiers once. */
-export const overLimits = (members: Sql, limits: readonly Limit[], isSuspect = sql`TRUE`): Sql =>
+export const overLimits = (members: Sql, limits: readonly LinkLimit[], isSuspect = sql`TRUE`): Sql =>
   eachHubOnce(
     limits.map(({ type, neighbours, most }) => {
       const counts = sql`CASE WHEN ${isType(neighbours)} THEN 1 ELSE 0 END`;

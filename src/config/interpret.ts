@@ -1,5 +1,5 @@
 import { fileSettings } from "../../adapters/files.js";
-import type { Limit } from "../../sql/resolve/hubs.js";
+import type { LinkLimit } from "../../sql/resolve/hubs.js";
 import { DEFAULT_SETTINGS, type Party, type SettingsByType, type TypeSettings } from "../../sql/settings.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
@@ -23,11 +23,10 @@ export function interpretIdentifiers(settings: Settings, problems: Problem[]): S
     if (rule.country_code && normalize !== "phone") {
       problems.push({ path: [...path, "country_code"], message: "applies only with normalize: phone" });
     }
-    if (rule.temporal && rule.max_links !== undefined)
-      problems.push({
-        path: [...path, "max_links"],
-        message: "does not apply to a temporal identifier, which never links",
-      });
+    for (const key of rule.temporal ? (["max_links", "max_per_entity"] as const) : []) {
+      if (rule[key] !== undefined)
+        problems.push({ path: [...path, key], message: "does not apply to a temporal identifier, which never links" });
+    }
     configured.add(type);
     const countryCode = rule.country_code?.replace("+", "");
     rules.set(type, {
@@ -41,8 +40,8 @@ export function interpretIdentifiers(settings: Settings, problems: Problem[]): S
   return rules;
 }
 
-export const interpretLimits = (settings: Settings): Limit[] =>
-  Object.entries(settings.identifiers).flatMap(([written, { max_links: limit = {} }]): Limit[] => {
+export const interpretLinkLimits = (settings: Settings): LinkLimit[] =>
+  Object.entries(settings.identifiers).flatMap(([written, { max_links: limit = {} }]): LinkLimit[] => {
     const type = written.toLowerCase();
     if (typeof limit === "number") return [{ type, neighbours: null, most: limit }];
     return Object.entries(limit).map(([neighbours, most]) => ({ type, neighbours: neighbours.toLowerCase(), most }));

@@ -3,9 +3,10 @@ import { dirname, resolve } from "node:path";
 import { refusal } from "../../adapters/errors.js";
 import { DEFAULT_WAREHOUSE_TYPE } from "../../adapters/index.js";
 import { type ConfigDocument, type Path, type Problem, readDocument } from "./document.js";
-import { interpretFacts, interpretIdentifiers, interpretLimits, interpretSources } from "./interpret.js";
+import { interpretFacts, interpretIdentifiers, interpretLinkLimits, interpretSources } from "./interpret.js";
 import type { Config } from "./model.js";
 import { didYouMean } from "./names.js";
+import { interpretPolicy } from "./policy.js";
 import { invalidConfig, problemsOf, wording } from "./problems.js";
 import { type ConfigInput, configSchema } from "./schema.js";
 
@@ -60,6 +61,8 @@ function validate(document: ConfigDocument, directory: string, target: string | 
   const settings = parse({ ...value, warehouse: typed(chosen), targets: undefined }).data;
   if (problems.length > 0 || !settings?.warehouse) throw invalidConfig(document, problems);
 
+  const sources = interpretSources(settings, problems);
+  const { fused, entity_size: entitySize, merged } = settings.fail_if ?? {};
   const config: Config = {
     directory,
     warehouse: settings.warehouse,
@@ -67,9 +70,12 @@ function validate(document: ConfigDocument, directory: string, target: string | 
     maxRecursion: settings.max_recursion,
     autofilter: settings.edge_quality?.autofilter,
     identifiers: interpretIdentifiers(settings, problems),
-    limits: interpretLimits(settings),
+    linkLimits: interpretLinkLimits(settings),
+    policy: interpretPolicy(settings, sources, problems),
+    attributionWindow: settings.attribution_window,
+    failIf: { fused, entitySize, merged },
     configuredTypes: Object.keys(settings.identifiers).map((type) => type.toLowerCase()),
-    sources: interpretSources(settings, problems),
+    sources,
     facts: interpretFacts(settings),
   };
   if (problems.length > 0) throw invalidConfig(document, problems);

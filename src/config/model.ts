@@ -2,8 +2,8 @@ import type { FileSource } from "../../adapters/files.js";
 import type { WarehouseSettings } from "../../adapters/index.js";
 import type { DateOrder, NamePart } from "../../sql/dialect.js";
 import type { Companion, Declaration, IdentifierColumn, TraitColumn } from "../../sql/read/form.js";
-import type { Limit } from "../../sql/resolve/hubs.js";
-import type { SettingsByType } from "../../sql/settings.js";
+import type { LinkLimit } from "../../sql/resolve/hubs.js";
+import type { Policy, SettingsByType } from "../../sql/settings.js";
 import type { Stamp } from "../../sql/stamp.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { PresetConfig } from "./presets.js";
@@ -63,6 +63,13 @@ export interface FactConfig extends FeedConfig {
 
 export type AnyFeedConfig = SourceConfig | FactConfig;
 
+/** `fail_if` */
+export interface Thresholds {
+  readonly fused: number | undefined;
+  readonly entitySize: number | undefined;
+  readonly merged: number | undefined;
+}
+
 export interface Config {
   /** The folder that relative paths start from. */
   readonly directory: string;
@@ -71,7 +78,11 @@ export interface Config {
   readonly maxRecursion: number;
   readonly autofilter: number | undefined;
   readonly identifiers: SettingsByType;
-  readonly limits: readonly Limit[];
+  readonly linkLimits: readonly LinkLimit[];
+  readonly policy: Omit<Policy, "hasPairDecisions">;
+  /** Microseconds. */
+  readonly attributionWindow: bigint;
+  readonly failIf: Thresholds;
   /** The lower-cased types that the config itself gives rules. */
   readonly configuredTypes: readonly string[];
   readonly sources: readonly SourceConfig[];

@@ -42,6 +42,9 @@ const identifierRule = z
       })
       .optional()
       .describe("An identifier with more distinct neighbours is quarantined."),
+    max_per_entity: countSetting
+      .optional()
+      .describe("No entity holds more values of this type, unless trusted links say so."),
     temporal: flagSetting
       .default(false)
       .describe("It changes hands, as a loyalty card does: it never links, and matches as of a date."),
@@ -115,6 +118,7 @@ const source = feed
     events_table: companion,
     traits_table: companion,
     relationships_table: companion,
+    trusted: flagSetting.optional().describe("Its links are never refused by max_per_entity."),
     valid_to: nameSetting.optional().describe("The column that ends the row's assignment of a temporal identifier."),
     identifiers: z
       .array(identifierColumn)
@@ -154,6 +158,21 @@ export const configSchema = z.strictObject({
     .strictObject({ autofilter: countSetting.optional() })
     .optional()
     .describe("For plain `nexus run`: drop links through identifiers with more neighbours than this."),
+  priority: z
+    .array(nameSetting)
+    .optional()
+    .describe("Identifier types, strongest first. By default those with a max_per_entity, in their order."),
+  attribution_window: durationSetting
+    .prefault("30m")
+    .describe("An event on a shared device goes to the next sign-in if that comes within this time."),
+  fail_if: z
+    .strictObject({
+      fused: countSetting.optional().describe("The most earlier entities that one run may join into one."),
+      entity_size: countSetting.optional().describe("The most identifiers that a run may grow an entity to."),
+      merged: countSetting.optional().describe("The most entities that one run may retire by merging."),
+    })
+    .optional()
+    .describe("A run that passes one of these commits nothing, and exits 2."),
   identifiers: z.record(z.string(), identifierRule).default({}),
   sources: z.record(z.string(), source).default({}),
   facts: z.record(z.string(), fact).default({}),

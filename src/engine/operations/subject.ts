@@ -5,6 +5,8 @@ import type { Session } from "../session.js";
 export interface Subject {
   /** `type:value` */
   readonly identifier?: string | undefined;
+  /** Beside `identifier`, for a decision about the two. */
+  readonly other?: string | undefined;
   /** `source:event_id` */
   readonly event?: string | undefined;
   /** Every identifier that is in quarantine. */

@@ -146,10 +146,14 @@ function warnOfSpellings(session: Session, kind: string, types: ReadonlySet<stri
 
 /** A rule under a mistyped name would block nothing, silently. */
 function warnOfIdleRules(session: Session, types: readonly string[]): void {
-  const { configuredTypes } = session.config;
-  const unruled = types.filter((type) => !configuredTypes.includes(type));
-  for (const type of configuredTypes.filter((ruled) => !types.includes(ruled))) {
-    const guess = didYouMean(type, unruled);
-    if (guess) session.warn(`The rules under identifiers.${type} match no identifier type in this batch.${guess}`);
-  }
+  const warnOf = (named: readonly string[], describe: (type: string) => string): void => {
+    const unnamed = types.filter((type) => !named.includes(type));
+    for (const type of named.filter((name) => !types.includes(name))) {
+      const guess = didYouMean(type, unnamed);
+      if (guess) session.warn(`${describe(type)} no identifier type in this batch.${guess}`);
+    }
+  };
+  const { configuredTypes, policy } = session.config;
+  warnOf(configuredTypes, (type) => `The rules under identifiers.${type} match`);
+  if (policy.priority.length > policy.limits.length) warnOf(policy.priority, (type) => `${type} in priority matches`);
 }

@@ -26,8 +26,8 @@ const NAMED = 10;
 
 /** Settles which rows of a batch link, by the decisions, `max_links` and the autofilter, and stores them. */
 export async function admit(session: Session, base: State, batch: Batch, before: Tables): Promise<Admitted> {
-  const { limits, autofilter } = session.config;
-  const isFree = limits.length === 0 && before.isEmpty(DECISIONS) && base.tables.isEmpty(DECISIONS);
+  const { linkLimits, autofilter } = session.config;
+  const isFree = linkLimits.length === 0 && before.isEmpty(DECISIONS) && base.tables.isEmpty(DECISIONS);
   const { tables, quarantined, relinked, ...judged } = isFree
     ? { rows: batch.rows, tables: before, quarantined: 0, relinked: 0 }
     : await judge(session, base, batch, before);
@@ -45,12 +45,12 @@ export async function admit(session: Session, base: State, batch: Batch, before:
 }
 
 async function judge(session: Session, base: State, batch: Batch, tables: Tables) {
-  const { limits, identifiers } = session.config;
+  const { linkLimits, identifiers } = session.config;
   const hubs =
-    limits.length > 0 && batch.mayLink
+    linkLimits.length > 0 && batch.mayLink
       ? await session.scratch(
           "quarantines",
-          newQuarantines(batch, tables, limits, cleaningOfType(identifiers), nextRunId(base)),
+          newQuarantines(batch, tables, linkLimits, cleaningOfType(identifiers), nextRunId(base)),
         )
       : undefined;
   const withHubs = (count?: number) => tables.with({ table: DECISIONS, add: hubs && { rows: hubs, count } });

@@ -22,7 +22,7 @@ import { changedRules } from "./rules.js";
 import { foreignTables, loadState, type State } from "./state.js";
 
 /** `plain` rebuilds with no log; `full_refresh` rebuilds and starts an epoch; `repair` offers a range again. */
-export type RunKind = "incremental" | "plain" | "full_refresh" | "repair" | "split" | "lift" | "forget";
+export type RunKind = "incremental" | "plain" | "full_refresh" | "repair" | "merge" | "split" | "lift" | "forget";
 
 /** How a table differs from what the last commit left, if it does. */
 export function damageTo(table: TableDefinition, state: State): string | undefined {
@@ -103,7 +103,8 @@ export function guardRules(config: Config, state: State): void {
       "rules_changed",
       ["The config changes rules that shaped data already absorbed.", ...changed].join("\n"),
       "Change the config back.",
-      `Or apply the new rules to all rows with: ${FULL_REFRESH}`,
+      "Or see what the new rules would do to all rows with: nexus full-refresh --keep-ids",
+      `And then apply them with: ${FULL_REFRESH} --keep-ids`,
     );
   }
 }

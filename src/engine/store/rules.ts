@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Party, type SettingsByType, settingsOf } from "../../../sql/settings.js";
+import { NO_POLICY, type Party, type Policy, type SettingsByType, settingsOf } from "../../../sql/settings.js";
 import type { FactLayout, Match } from "../../../sql/store/facts.js";
 import { ENTITY_COLUMNS } from "../../../sql/store/tables.js";
 import { type Config, describeColumn } from "../../config/model.js";
@@ -33,6 +33,7 @@ export interface StoredRules {
   /** Each trait seen, with its column in nexus_entities. */
   readonly traits: ReadonlyMap<string, string>;
   readonly autofilter: number | null;
+  readonly policy: Policy;
   /** For the hashes of what has been forgotten. NULL until something is. */
   readonly salt: string | null;
   /** Whether a forget has been lifted while stand-ins for ids were stored. */
@@ -52,6 +53,7 @@ export function parseRules(json: string | null): StoredRules {
     entityTypes: new Map(stored.entityTypes),
     traits: new Map(stored.traits),
     autofilter: stored.autofilter ?? null,
+    policy: stored.policy ?? NO_POLICY,
     salt: stored.salt ?? null,
     restoresIds: stored.restoresIds ?? false,
   };
@@ -89,6 +91,26 @@ function describePin({ feed, subject }: Pin): string {
 
 const pinKey = ({ feed, subject }: Pin): string => JSON.stringify([feed, subject]);
 
+/** The policy of a run. A trusted source that has left the config is trusted for as long as its rows stay. */
+export function policyFor(config: Config, { policy, sources }: StoredRules): Policy {
+  const trusted = new Set([...config.policy.trusted, ...policy.trusted.filter((name) => sources.has(name))]);
+  return { ...policy, ...config.policy, trusted: [...trusted].sort() };
+}
+
+/** Each of its keys, as the config spells it, for the sources that have been read. */
+function policyKeys(
+  { priority, limits, trusted }: Config["policy"],
+  types: readonly string[],
+  sources: readonly string[],
+) {
+  const limitOf = (name: string) => limits.find(({ type }) => type === name)?.most ?? "none";
+  return new Map([
+    ["priority", priority.join(", ") || "none"],
+    ...types.map((type) => [`identifiers.${type}.max_per_entity`, String(limitOf(type))] as const),
+    ...sources.map((name) => [`sources.${name}.trusted`, String(trusted.includes(name))] as const),
+  ]);
+}
+
 /** One sentence for each rule in the config that differs from the one that shaped absorbed data. */
 export function changedRules(config: Config, stored: StoredRules): string[] {
   const compare = <Rule>(key: string, was: Rule | undefined, is: Rule, describe: (rule: Rule) => string): string[] =>
@@ -96,7 +118,11 @@ export function changedRules(config: Config, stored: StoredRules): string[] {
       ? []
       : [`${key} was (${describe(was)}) and is now (${describe(is)}).`];
   const pinned = new Map(stored.pinned.map((pin) => [pinKey(pin), pin.values]));
+  const limited = [...stored.policy.limits, ...config.policy.limits].map(({ type }) => type);
+  const read = config.sources.map(({ name }) => name).filter((name) => stored.sources.has(name));
+  const former = stored.identifiers.size > 0 ? policyKeys(stored.policy, limited, read) : undefined;
   return [
+    ...[...policyKeys(config.policy, limited, read)].flatMap(([key, is]) => compare(key, former?.get(key), is, String)),
     ...[...stored.identifiers].flatMap(([type, was]) =>
       compare(`identifiers.${type}`, was, typeRule(settingsOf(config.identifiers, type)), describeRule),
     ),
@@ -143,6 +169,7 @@ export function rulesAfter(config: Config, before: StoredRules, seen: Seen, fact
       [...withSlugs(before.traits, [...traits, ...(seen.traits ?? [])], ENTITY_COLUMNS)].slice(0, MAX_TRAIT_COLUMNS),
     ),
     autofilter: config.autofilter ?? null,
+    policy: policyFor(config, before),
     salt: before.salt,
     restoresIds: before.restoresIds,
   };

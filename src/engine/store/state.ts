@@ -71,7 +71,7 @@ export const nextRunId = ({ lastRunId }: State): number => lastRunId + 1;
 
 /** The state that a run from nothing builds on. The log, the decisions and the views' names outlive it. */
 export function afresh(state: State, epoch: number): State {
-  const { entityTypes, traits, salt, facts } = state.rules;
+  const { entityTypes, traits, policy, salt, facts } = state.rules;
   const stores = [...facts.values()].map((fact) => storeOf(fact).table);
   const emptied = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, ...stores];
   return {
@@ -80,7 +80,7 @@ export function afresh(state: State, epoch: number): State {
     rebuiltRunId: nextRunId(state),
     totals: { ...state.totals, entities: 0 },
     tables: state.tables.with(...emptied.map((table) => ({ table, remove: "all" as const }))),
-    rules: { ...NO_RULES, entityTypes, traits, salt },
+    rules: { ...NO_RULES, entityTypes, traits, policy, salt },
     marks: new Map(),
   };
 }
