@@ -52,7 +52,7 @@ export const NO_POLICY: Policy = { priority: [], limits: [], trusted: [], hasPai
 export const mayRefuse = ({ limits, hasPairDecisions }: Policy): boolean => limits.length > 0 || hasPairDecisions;
 
 /** An entity with several values of this type may be two people. */
-export const strongestType = ({ priority }: Policy): string => priority[0] ?? "user_id";
+export const strongestType = ({ priority }: Pick<Policy, "priority">): string => priority[0] ?? "user_id";
 
 /** The identifiers of one row that link to each other. */
 export interface Party {

@@ -28,9 +28,9 @@ export const isCleanedAs = (settings: TypeSettings, cleaning: Cleaning): boolean
 
 const cleaningJson = (settings: TypeSettings): Sql => text(JSON.stringify(cleaningOf(settings)));
 
-/** The `Cleaning` of the current row's identifier type, as JSON. */
-export const cleaningOfType = (types: SettingsByType): Sql => sql`
-  CASE LOWER(identifier_type)
+/** The `Cleaning` of an identifier type, by default the current row's, as JSON. */
+export const cleaningOfType = (types: SettingsByType, of = sql`identifier_type`): Sql => sql`
+  CASE LOWER(${of})
     ${lines([...types].map(([type, settings]) => sql`WHEN ${text(type)} THEN ${cleaningJson(settings)}`))}
     ELSE ${cleaningJson(DEFAULT_SETTINGS)}
   END`;

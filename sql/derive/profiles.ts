@@ -1,6 +1,5 @@
 import { believedMicros } from "../clean/revision.js";
 import {
-  allOf,
   integer,
   listLines,
   nothing,
@@ -13,51 +12,22 @@ import {
   text,
   type View,
   word,
-  words,
 } from "../fragment.js";
 import { countWhere, epochMicros } from "../functions.js";
 import { rowHashOf } from "../read/wide.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
-import { bareRows, storedRows } from "../store/rows.js";
-import { ENTITY_COLUMNS, IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
+import { bareRows, rowMoment, storedRows } from "../store/rows.js";
+import { ENTITY_COLUMNS, LINK, RECORDS } from "../store/tables.js";
+import { attributedRows, happened, withEntity } from "./attribution.js";
+import { type Attribution, everyone } from "./sign-ins.js";
 
 // Profiles are views over the records and the mapping, so they are right after every merge and nothing is rebuilt.
 
 const records = tableOf(RECORDS);
-const happened = sql`COALESCE(occurred_at, stamp)`;
-
-/** Narrows a profile to some entities, before it is worked out. */
-export type EntityFilter = (entityId: Sql) => Sql;
-const everyone: EntityFilter = () => sql`TRUE`;
 
 const latest = (kind: string): Sql => sql`(SELECT * FROM ${records} WHERE kind = ${text(kind)} AND is_latest)`;
-
-/** The stored rows `r` with their entity from the mapping `m`. */
-export const mappedRows = (filter: Sql): Sql => sql`
-  SELECT r.*, m.entity_id
-  FROM ${storedRows(STORED)} AS r
-  JOIN ${tableOf(MAPPING)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
-  WHERE ${filter}`;
-
-const rowsInScope = (scope: EntityFilter): Sql => mappedRows(scope(sql`m.entity_id`));
-
-/** One end of each record, as an entity: through the row's link, or through the identifier that the record names. */
-function withEntity(rows: Sql, prefix: "" | "other_", as: string, scope: EntityFilter): Sql {
-  const own = (name: string) => sql`x.${word(prefix + name)}`;
-  return sql`
-    SELECT x.*, k.entity_id AS ${word(as)}
-    FROM ${rows} AS x
-    JOIN (
-      SELECT DISTINCT ${words(LINK)}, entity_id FROM ${subquery(rowsInScope(scope))} AS mapped WHERE unlinked IS NULL
-    ) AS k ON k.source = x.source AND k.edge_id = ${own("edge_id")} AND k.entity_type = ${own("entity_type")}
-    UNION ALL
-    SELECT x.*, m.entity_id
-    FROM ${rows} AS x
-    JOIN ${tableOf(MAPPING)} AS m ON ${allOf(IDENTIFIER.map((name) => sql`m.${word(name)} = ${own(name)}`))}
-    WHERE ${scope(sql`m.entity_id`)}`;
-}
 
 /** Copies of one event, as in several mailboxes, are one row. A long-form source's events may be known only by its rows. */
 export const events = (filter = sql`TRUE`): Sql => sql`
@@ -82,9 +52,11 @@ const partlyRefused = distinctOf(
  * Leaves out the rows of replaced versions, and a shared identifier where the row says, or said, who it really was.
  * Copies of one event can differ in time, as a message does between mailboxes, and still count once.
  */
-export const attribution = (scope = everyone): Sql => sql`
-  SELECT p.source, p.event_id, p.entity_type, p.entity_id, p.role, MIN(COALESCE(p.occurred_at, p._ingested_at)) AS occurred_at
-  FROM ${subquery(rowsInScope(scope))} AS p
+export const participants = (attribution: Attribution, scope = everyone): Sql => sql`
+  SELECT
+    p.source, p.event_id, p.entity_type, p.entity_id, p.role, MIN(COALESCE(p.occurred_at, p._ingested_at)) AS occurred_at,
+    COALESCE(MIN(CASE WHEN p.attributed_by = 'own' THEN 'own' END), MIN(p.attributed_by)) AS attributed_by
+  FROM ${attributedRows(attribution, scope)} AS p
   LEFT JOIN (
     SELECT source, ${rowHashOf(sql`edge_id`)} AS row_hash
     FROM ${records}
@@ -93,15 +65,16 @@ export const attribution = (scope = everyone): Sql => sql`
     HAVING ${countWhere(sql`is_latest`)} = 0
   ) AS replaced ON replaced.source = p.source AND replaced.row_hash = ${rowHashOf(sql`p.edge_id`)}
   LEFT JOIN ${partlyRefused} AS known ON ${sameColumns("known", "p", LINK)}
-  WHERE replaced.source IS NULL AND (p.unlinked IS NULL OR (known.source IS NULL AND p.lost_holder IS NULL))
+  WHERE replaced.source IS NULL AND p.attributed_by IS NOT NULL
+    AND (p.unlinked IS NULL OR (known.source IS NULL AND p.lost_rank IS NULL))
   GROUP BY p.source, p.event_id, p.entity_type, p.entity_id, p.role`;
 
 /** Business time decides, so a backfill never overwrites a newer value. Ties go to the later stamp, then the smaller value. */
 const latestFirst = sql`COALESCE(${epochMicros(sql`occurred_at`)}, ${believedMicros}) DESC, ${believedMicros} DESC, content`;
 
 /** An erased value still wins, or the one that it replaced would come back. */
-export function traits(scope = everyone): Sql {
-  const said = where(subquery(withEntity(latest("trait"), "", "entity_id", scope)), sql`content IS NOT NULL`);
+export function traits(attribution: Attribution, scope = everyone): Sql {
+  const said = where(withEntity(latest("trait"), "", "entity_id", attribution, scope), sql`content IS NOT NULL`);
   return sql`
     SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
     FROM ${firstPer(said, { per: sql`entity_id, name`, order: latestFirst })} AS t
@@ -109,11 +82,12 @@ export function traits(scope = everyone): Sql {
 }
 
 /** The latest declaration says whether it is active, and at one moment an end beats a start. */
-export function relationships(from = everyone, to = everyone): Sql {
+export function relationships(attribution: Attribution, from = everyone, to = everyone): Sql {
   const per = sql`entity_a_id, entity_b_id, name`;
+  const withFirstEnd = withEntity(latest("relationship"), "", "entity_a_id", attribution, from);
   const declared = sql`
     SELECT d.*, MIN(${happened}) OVER (PARTITION BY ${per}) AS established_at
-    FROM ${subquery(withEntity(subquery(withEntity(latest("relationship"), "", "entity_a_id", from)), "other_", "entity_b_id", to))} AS d
+    FROM ${withEntity(withFirstEnd, "other_", "entity_b_id", attribution, to)} AS d
     WHERE entity_a_id <> entity_b_id`;
   return sql`
     SELECT
@@ -122,14 +96,18 @@ export function relationships(from = everyone, to = everyone): Sql {
     FROM ${firstPer(subquery(declared), { per, order: latestFirst })} AS d`;
 }
 
+/** By its own rows, or if it has none, by those that carry its identifiers. */
+const seen = (extreme: Sql): Sql =>
+  sql`COALESCE(${extreme}(CASE WHEN attributed_by IS NOT NULL THEN ${rowMoment} END), ${extreme}(${rowMoment}))`;
+
 /** `columns` gives each trait's column name. */
-function entities(columns: ReadonlyMap<string, string>): Sql {
+function entities(columns: ReadonlyMap<string, string>, attribution: Attribution): Sql {
   const named = [...columns].map(([trait, column], index) => ({ trait, column, alias: sql`trait_${integer(index)}` }));
   const pivot = sql`
     LEFT JOIN (
       SELECT
         ${listLines([sql`entity_id`, ...named.map(({ trait, alias }) => sql`MAX(CASE WHEN trait_name = ${text(trait)} THEN trait_value END) AS ${alias}`)])}
-      FROM ${subquery(traits())} AS winners
+      FROM ${subquery(traits(attribution))} AS winners
       GROUP BY entity_id
     ) AS t ON t.entity_id = e.entity_id`;
   return sql`
@@ -138,17 +116,18 @@ function entities(columns: ReadonlyMap<string, string>): Sql {
     FROM (
       SELECT
         entity_id, entity_type,
-        MIN(COALESCE(occurred_at, _ingested_at)) AS first_seen_at, MAX(COALESCE(occurred_at, _ingested_at)) AS last_seen_at
-      FROM ${subquery(rowsInScope(everyone))} AS mapped
+        ${seen(sql`MIN`)} AS first_seen_at,
+        ${seen(sql`MAX`)} AS last_seen_at
+      FROM ${attributedRows(attribution, everyone)} AS mapped
       GROUP BY entity_id, entity_type
     ) AS e
     ${named.length > 0 ? pivot : nothing}`;
 }
 
-export const profileViews = (traitColumns: ReadonlyMap<string, string>): View[] => [
+export const profileViews = (traitColumns: ReadonlyMap<string, string>, attribution: Attribution): View[] => [
   { name: "nexus_events", select: events() },
-  { name: "nexus_entity_participants", select: attribution() },
-  { name: "nexus_resolved_entity_traits", select: traits() },
-  { name: "nexus_entities", select: entities(traitColumns) },
-  { name: "nexus_relationships", select: relationships() },
+  { name: "nexus_entity_participants", select: participants(attribution) },
+  { name: "nexus_resolved_entity_traits", select: traits(attribution) },
+  { name: "nexus_entities", select: entities(traitColumns, attribution) },
+  { name: "nexus_relationships", select: relationships(attribution) },
 ];

@@ -1,6 +1,8 @@
 import { type Sql, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
 import { FOREVER } from "../functions.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
+import { withHeads } from "../resolve/strength.js";
+import { mayRefuse, type Policy } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import type { Spelled } from "../store/rows.js";
 import { isLasting } from "../store/rows.js";
@@ -30,6 +32,7 @@ interface Evidence {
   readonly rows: (filters: Partial<Spelled>) => Sql;
   readonly mapping: (filter: Sql) => Sql;
   readonly splitEvents: Sql;
+  readonly policy: Policy;
 }
 
 /**
@@ -38,21 +41,26 @@ interface Evidence {
  */
 const NOBODY = text("");
 
+/** A link whose members are in several entities assigns to that of its head. */
+const holding = (policy: Policy): Sql =>
+  mayRefuse(policy)
+    ? where(withHeads(sql`beside`, policy), sql`identifier_id = head_id`)
+    : where(sql`beside`, sql`unlinked IS NULL`);
+
 /** Splitting the event itself undoes its assignment. */
-const declarations = ({ mapping, splitEvents }: Evidence): Sql => sql`
+const declarations = ({ mapping, splitEvents, policy }: Evidence): Sql => sql`
   SELECT
     c.entity_type, c.identifier_type, c.identifier_value, COALESCE(m.entity_id, ${NOBODY}) AS entity_id, c.valid_from,
     c._ingested_at, COALESCE(c.valid_to, ${FOREVER}) AS valid_to
   FROM carried AS c
   LEFT JOIN (
     SELECT h.source, h.edge_id, h.entity_type, m.entity_id
-    FROM beside AS h
+    FROM ${holding(policy)} AS h
     JOIN ${mapping(isIn("identifier_value", sql`beside`))} AS m ON ${sameColumns("m", "h", IDENTIFIER)}
-    WHERE h.unlinked IS NULL
   ) AS m ON ${sameColumns("m", "c", LINK)}
   LEFT JOIN ${distinctOf(where(sql`beside`, sql`unlinked = 'split'`), LINK)} AS s ON ${sameColumns("s", "c", LINK)}
   LEFT JOIN ${distinctOf(splitEvents, ["source", "event_id"])} AS e ON ${sameColumns("e", "c", ["source", "event_id"])}
-  WHERE m.entity_id IS NOT NULL OR (e.source IS NULL AND (c.lost_holder OR s.source IS NOT NULL))`;
+  WHERE m.entity_id IS NOT NULL OR (e.source IS NULL AND (c.lost_rank IS NOT NULL OR s.source IS NOT NULL))`;
 
 /**
  * The windows of the identifiers in `temporals`, from all their rows. An assignment lasts until the next one to another

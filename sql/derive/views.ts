@@ -1,10 +1,12 @@
 import {
   columnName,
   listLines,
+  nullOf,
   ownName,
   type Sql,
   sameColumns,
   sql,
+  subquery,
   text,
   unionAll,
   type View,
@@ -13,6 +15,8 @@ import {
 } from "../fragment.js";
 import { jsonObject, textOfValue } from "../functions.js";
 import { distinctOf } from "../relations.js";
+import { refusedMembers } from "../resolve/refusals.js";
+import { mayRefuse, type Policy } from "../settings.js";
 import { type FactLayout, isVisible, storeOf, viewName } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
@@ -20,6 +24,7 @@ import { isLasting, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
 import { IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
 import { profileViews } from "./profiles.js";
+import type { Attribution } from "./sign-ins.js";
 
 const rows = storedRows(STORED);
 
@@ -57,13 +62,25 @@ const edges: View = {
 const isRefused = sql`unlinked IN ('quarantined', 'split')`;
 
 /** Every row of each link in which some identifier was not allowed to take part. */
-const refusedLinks: View = {
-  name: "nexus_refused_links",
-  select: sql`
-    SELECT r.source, r.event_id, r.edge_id, r.entity_type, r.identifier_type, r.identifier_value, r.unlinked AS refused_as, r.run_id
-    FROM ${storedRows(STORED, { rows: isLasting })} AS r
-    JOIN ${distinctOf(storedRows(STORED, { rows: isRefused }), LINK)} AS refused ON ${sameColumns("refused", "r", LINK)}`,
-};
+function refusedLinks(policy: Policy): View {
+  const marks = [
+    sql`SELECT ${words(LINK)}, ${nullOf("integer")} AS limited_id FROM ${storedRows(STORED, { rows: isRefused })} AS r`,
+    ...(mayRefuse(policy)
+      ? [sql`SELECT ${words(LINK)}, identifier_id FROM ${refusedMembers(STORED, policy)} AS r`]
+      : []),
+  ];
+  return {
+    name: "nexus_refused_links",
+    select: sql`
+      WITH marks AS ${subquery(unionAll(marks))}
+      SELECT
+        r.source, r.event_id, r.edge_id, r.entity_type, r.identifier_type, r.identifier_value,
+        COALESCE(r.unlinked, CASE WHEN own.limited_id IS NOT NULL THEN 'limit' END) AS refused_as, r.run_id
+      FROM ${storedRows(STORED, { rows: isLasting })} AS r
+      JOIN ${distinctOf(sql`marks`, LINK)} AS refused ON ${sameColumns("refused", "r", LINK)}
+      LEFT JOIN marks AS own ON ${sameColumns("own", "r", LINK)} AND own.limited_id = r.identifier_id`,
+  };
+}
 
 const watermarks: View = {
   name: "nexus_watermarks",
@@ -113,14 +130,15 @@ export const publicViews = (
   entityTypes: ReadonlyMap<string, string>,
   traits: ReadonlyMap<string, string>,
   facts: readonly FactLayout[],
+  attribution: Attribution,
 ): View[] => [
   entityIdentifiers,
   edges,
   watermarks,
-  refusedLinks,
+  refusedLinks(attribution.policy),
   ...[...entityTypes].map(([type, slug]) => entityTypeView(type, slug)),
   ...facts.map(factView),
-  ...profileViews(traits),
+  ...profileViews(traits, attribution),
   // Rejected rows stay where they were set aside, so each shows here once.
   { name: "nexus_rejected_rows", select: unionAll([rejectedRecords, ...facts.map(rejectedFacts)]) },
 ];

@@ -1,23 +1,37 @@
-import { mappedRows } from "../derive/profiles.js";
-import { allOf, anyOf, cast, type Sql, type Statement, sql, subquery, text } from "../fragment.js";
+import { mappedRows } from "../derive/attribution.js";
+import {
+  allOf,
+  anyOf,
+  cast,
+  type Sql,
+  type Statement,
+  sameColumns,
+  sql,
+  subquery,
+  text,
+  unionAll,
+  words,
+} from "../fragment.js";
 import { epochMicros } from "../functions.js";
-import { firstPer } from "../relations.js";
+import { firstPer, isIn } from "../relations.js";
 import { autofilterHubs, unfiltered } from "../resolve/admit.js";
+import { rowsWith } from "../resolve/contested.js";
+import { decidedEnds, mergeRows } from "../resolve/decided.js";
 import { withNames } from "../resolve/hubs.js";
+import { holdingsOf } from "../resolve/limits.js";
+import { refusedMembers, sharedIdentifiers } from "../resolve/refusals.js";
+import { membersOf } from "../resolve/scope.js";
+import { mayRefuse, type Policy } from "../settings.js";
+import { isAboutPair } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
-import { isEvent, isIdentifier, storedRows } from "../store/rows.js";
-import { DECISIONS, ROWS, SPELLINGS } from "../store/tables.js";
+import { STORED, Tables } from "../store/overlay.js";
+import { type Identified, isEvent, isIdentifier, storedRows } from "../store/rows.js";
+import { DECISIONS, IDENTIFIER, LINK, MAPPING, REFUSED, ROWS, SPELLINGS } from "../store/tables.js";
 
 // A graph has one stored row for each link and node that touch. Links are numbered below zero and nodes above, so a
 // link of any width is a star. The numbers follow the text, so every warehouse breaks a tie alike.
 
-interface Named {
-  readonly type: string;
-  readonly value: string;
-}
-
-const isNamed = ({ type, value }: Named): Sql => isIdentifier(type, value);
+const isNamed = ({ type, value }: Identified): Sql => isIdentifier(type, value);
 
 function graph(rows: Sql, node: Sql, isStart: Sql, isEnd: Sql): Sql {
   const touching = firstPer(subquery(rows), {
@@ -33,24 +47,77 @@ function graph(rows: Sql, node: Sql, isStart: Sql, isEnd: Sql): Sql {
     WHERE nodes > 1`;
 }
 
+export interface Resolved {
+  readonly tables: Tables;
+  readonly policy: Policy;
+}
+
+/** The rows that make pairs within their own entity: not the refused ones, and also those of the merges. */
+function joiningRows({ tables, policy }: Resolved): Sql {
+  const stored = storedRows(tables, { rows: sql`unlinked IS NULL` });
+  if (!mayRefuse(policy)) return stored;
+  const accepted = sql`
+    (
+      SELECT r.*
+      FROM ${stored} AS r
+      LEFT JOIN ${refusedMembers(tables, policy)} AS x ON ${sameColumns("x", "r", [...LINK, "identifier_id"])}
+      WHERE x.identifier_id IS NULL
+    )`;
+  const parts = [accepted, ...(policy.hasPairDecisions ? [mergeRows(subquery(decidedEnds(tables)))] : [])];
+  const columns = words([...IDENTIFIER, "source", "edge_id", "event_id", "occurred_at", "unlinked"]);
+  return subquery(unionAll(parts.map((rows) => sql`SELECT ${columns} FROM ${rows} AS joining`)));
+}
+
 /** The identifiers of one entity. Those that an autofilter dropped are entities of their own, so they are left out. */
-export const graphWithin = (entityId: string, from: Named, to: Named): Sql =>
+export const graphWithin = (entityId: string, from: Identified, to: Identified, resolved: Resolved): Sql =>
   graph(
-    mappedRows(sql`m.entity_id = ${text(entityId)} AND r.unlinked IS NULL`),
+    sql`
+      SELECT r.*
+      FROM ${joiningRows(resolved)} AS r
+      JOIN ${resolved.tables.read(MAPPING, sql`entity_id = ${text(entityId)}`)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}`,
     sql`identifier_type, identifier_value`,
     isNamed(from),
     isNamed(to),
   );
 
 /** Entities, and the links that would join them had they not been refused. In format 1 an autofilter marked no rows. */
-export function graphBetween(entityType: string, fromId: string, toId: string, autofiltered: boolean): Sql {
-  const refused = sql`r.edge_key IN (SELECT edge_key FROM ${tableOf(ROWS)} WHERE unlinked <> 'temporal')`;
+export function graphBetween(
+  entityType: string,
+  fromId: string,
+  toId: string,
+  { tables }: Resolved,
+  autofiltered: boolean,
+): Sql {
+  const refused = anyOf([
+    isIn("edge_key", tables.read(ROWS, sql`unlinked <> 'temporal'`)),
+    ...(tables.isEmpty(REFUSED) ? [] : [isIn("edge_key", rowsWith(sharedIdentifiers(tables), tables))]),
+  ]);
   return graph(
     mappedRows(allOf([sql`r.entity_type = ${text(entityType)}`, ...(autofiltered ? [] : [refused])])),
     sql`entity_id`,
     sql`entity_id = ${text(fromId)}`,
     sql`entity_id = ${text(toId)}`,
   );
+}
+
+/** For the entity of each of `names`, how many values it holds under each limit. */
+export function countHoldings(
+  entityType: string,
+  names: readonly Identified[],
+  { tables, policy }: Resolved,
+): Statement {
+  const decided = policy.hasPairDecisions ? subquery(decidedEnds(tables)) : undefined;
+  const named = tables.read(MAPPING, sql`entity_type = ${text(entityType)} AND ${anyOf(names.map(isNamed))}`);
+  const members = membersOf(tables, named, sql`, e.identifier_type || ':' || e.identifier_value AS asked`);
+  return {
+    name: "count limited values",
+    sql: sql`
+      WITH members AS ${subquery(members)}
+      SELECT asked, limit_key, MAX(most) AS most, COUNT(*) AS held, MIN(identifier_type || ':' || identifier_value) AS example
+      FROM ${holdingsOf(sql`members`, policy, decided)} AS holdings
+      GROUP BY asked, limit_key
+      ORDER BY limit_key`,
+  };
 }
 
 export const edgesOf = (table: Sql): Sql => sql`SELECT low, high, ${cast(sql`1`, "integer")} AS span FROM ${table}`;
@@ -71,20 +138,20 @@ export const readPath = (table: Sql, path: Sql): Statement => ({
 /** The decisions that bear on any of these rows. */
 export const findDecisions = (
   entityType: string,
-  rows: readonly (Named & { readonly source: string; readonly eventId: string })[],
+  rows: readonly (Identified & { readonly source: string; readonly eventId: string })[],
 ): Statement => ({
   name: "find decisions",
   sql: sql`
     SELECT kind, identifier_type, identifier_value, source, event_id, neighbours, run_id
     FROM ${tableOf(DECISIONS)}
-    WHERE COALESCE(entity_type, ${text(entityType)}) = ${text(entityType)} AND ${anyOf(
+    WHERE NOT (${isAboutPair}) AND COALESCE(entity_type, ${text(entityType)}) = ${text(entityType)} AND ${anyOf(
       rows.flatMap((row) => [isNamed(row), isEvent(row.source, row.eventId)]),
     )}
     ORDER BY run_id, kind`,
 });
 
 /** Those of `names` that an autofilter drops. */
-export const filteredAmong = (entityType: string, names: readonly Named[], most: number): Sql =>
+export const filteredAmong = (entityType: string, names: readonly Identified[], most: number): Sql =>
   withNames(
     subquery(autofilterHubs(unfiltered(storedRows(STORED)), most)),
     STORED.read(SPELLINGS, sql`entity_type = ${text(entityType)} AND ${anyOf(names.map(isNamed))}`),

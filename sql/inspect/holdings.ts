@@ -1,6 +1,7 @@
+import { happened, withEntity } from "../derive/attribution.js";
 import { joinHolder } from "../derive/facts.js";
 import { ofType } from "../derive/match-types.js";
-import { mappedRows } from "../derive/profiles.js";
+import type { Attribution } from "../derive/sign-ins.js";
 import type { Column } from "../dialect.js";
 import {
   anyOf,
@@ -20,13 +21,14 @@ import {
   words,
 } from "../fragment.js";
 import { epochMicros, jsonObject } from "../functions.js";
-import { distinctOf, where } from "../relations.js";
+import { where } from "../relations.js";
 import { type SettingsByType, settingsOf } from "../settings.js";
 import { type FactLayout, isVisible, matchColumn, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
-import { IDENTIFIER, LINK, MAPPING, RECORDS, SPELLINGS, VALIDITY } from "../store/tables.js";
+import { IDENTIFIER, MAPPING, RECORDS, SPELLINGS, VALIDITY } from "../store/tables.js";
 import { exportedValue } from "./export.js";
+import { only } from "./profile.js";
 
 // What is stored on one entity, beyond its profile.
 
@@ -61,21 +63,14 @@ export const readWindows = (entityId: string): Statement => ({
     ORDER BY identifier_type, identifier_value, held_from`,
 });
 
-/** Every version of each trait. A record is about a row's link, or else about an identifier. */
-export function readTraitHistory(entityId: string): Statement {
+/** Every version of each trait. */
+export function readTraitHistory(entityId: string, attribution: Attribution): Statement {
   const said = where(tableOf(RECORDS), sql`kind = 'trait' AND content <> ''`);
-  const about = (subjects: Sql, columns: readonly string[]): Sql => sql`
-    SELECT
-      x.name, x.content, x.source, x.event_id,
-      ${epochMicros(sql`COALESCE(x.occurred_at, x.stamp)`)} AS happened, ${epochMicros(sql`x.stamp`)} AS loaded
-    FROM ${said} AS x
-    JOIN ${distinctOf(subjects, columns)} AS own ON ${sameColumns("own", "x", columns)}`;
-  const links = subquery(mappedRows(sql`${isEntity(entityId)} AND unlinked IS NULL`));
   return {
     name: "read trait history",
     sql: sql`
-      SELECT *
-      FROM ${subquery(unionAll([about(links, LINK), about(where(tableOf(MAPPING), isEntity(entityId)), IDENTIFIER)]))} AS history
+      SELECT name, content, source, event_id, ${epochMicros(happened)} AS happened, ${epochMicros(sql`stamp`)} AS loaded
+      FROM ${withEntity(said, "", "entity_id", attribution, only(entityId))} AS history
       ORDER BY name, happened, loaded, content, source, event_id NULLS FIRST`,
   };
 }

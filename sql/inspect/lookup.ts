@@ -1,6 +1,7 @@
 import { validityWindows } from "../derive/validity.js";
 import { integer, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
 import { distinctOf, firstPer, where } from "../relations.js";
+import type { Policy } from "../settings.js";
 import { decided } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
@@ -61,9 +62,10 @@ export const holdersAt = (windows: Sql, type: string, value: string, moment: Sql
 });
 
 /** The windows of one value as they were known after a run, whose mapping is given. */
-export const windowsAfterRun = (value: string, mapping: Sql, runId: number): Sql =>
+export const windowsAfterRun = (value: string, mapping: Sql, runId: number, policy: Policy): Sql =>
   validityWindows(distinctOf(STORED.read(SPELLINGS, sql`identifier_value = ${text(value)}`), IDENTIFIER), {
     rows: (filters) => where(storedRows(STORED, filters), sql`run_id <= ${integer(runId)}`),
+    policy,
     mapping: (filter) => where(mapping, filter),
     splitEvents: where(decided(STORED, "split_event"), sql`run_id <= ${integer(runId)}`),
   });

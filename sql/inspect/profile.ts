@@ -1,39 +1,44 @@
-import { attribution, type EntityFilter, events, relationships, traits } from "../derive/profiles.js";
+import { events, participants, relationships, traits } from "../derive/profiles.js";
+import type { Attribution, EntityFilter } from "../derive/sign-ins.js";
 import { integer, nothing, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 
-const only =
+export const only =
   (entityId: string): EntityFilter =>
   (column) =>
     sql`${column} = ${text(entityId)}`;
 
 const atMost = (limit: number | undefined): Sql => (limit === undefined ? nothing : sql`LIMIT ${integer(limit)}`);
 
-export const readTraits = (entityId: string): Statement => ({
+export const readTraits = (entityId: string, attribution: Attribution): Statement => ({
   name: "read traits",
   sql: sql`
     SELECT trait_name, trait_value, ${epochMicros(sql`occurred_at`)} AS happened
-    FROM ${subquery(traits(only(entityId)))} AS own
+    FROM ${subquery(traits(attribution, only(entityId)))} AS own
     ORDER BY trait_name`,
 });
 
-export const readRelationships = (entityId: string, limit: number | undefined): Statement => ({
+export const readRelationships = (
+  entityId: string,
+  attribution: Attribution,
+  limit: number | undefined,
+): Statement => ({
   name: "read relationships",
   sql: sql`
     SELECT relationship_type, entity_a_id, entity_b_id, is_active, ${epochMicros(sql`established_at`)} AS established, COUNT(*) OVER () AS total
     FROM (
-      ${unionAll([relationships(only(entityId)), relationships(undefined, only(entityId))])}
+      ${unionAll([relationships(attribution, only(entityId)), relationships(attribution, undefined, only(entityId))])}
     ) AS own
     ORDER BY last_updated_at DESC, relationship_type, entity_a_id, entity_b_id
     ${atMost(limit)}`,
 });
 
-export const readRecentEvents = (entityId: string, limit: number | undefined): Statement => ({
+export const readRecentEvents = (entityId: string, attribution: Attribution, limit: number | undefined): Statement => ({
   name: "read recent events",
   sql: sql`
     WITH recent AS (
       SELECT source, event_id, role, occurred_at
-      FROM ${subquery(attribution(only(entityId)))} AS own
+      FROM ${subquery(participants(attribution, only(entityId)))} AS own
       ORDER BY occurred_at DESC, source, event_id, role NULLS FIRST
       ${atMost(limit)}
     )

@@ -102,9 +102,9 @@ export const listRefusals = (degree: Sql, shown: number, examples: number): Stat
 export const listDecisions: Statement = {
   name: "list decisions",
   sql: sql`
-    SELECT kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id, COUNT(*) AS total
+    SELECT kind, ${words(IDENTIFIER)}, other_identifier_type, other_identifier_value, source, event_id, neighbours, run_id, COUNT(*) AS total
     FROM ${tableOf(DECISIONS)}
-    WHERE kind IN ('quarantine', 'split', 'split_event', 'forget')
-    GROUP BY kind, ${words(IDENTIFIER)}, source, event_id, neighbours, run_id
-    ORDER BY run_id, kind, identifier_type, identifier_value, event_id`,
+    WHERE kind IN ('quarantine', 'split', 'split_event', 'merge', 'apart', 'forget')
+    GROUP BY kind, ${words(IDENTIFIER)}, other_identifier_type, other_identifier_value, source, event_id, neighbours, run_id
+    ORDER BY run_id, kind, identifier_type, identifier_value, other_identifier_value, event_id`,
 };

@@ -16,12 +16,13 @@ import { FOREVER, key } from "../functions.js";
 import { distinctOf, isIn, where } from "../relations.js";
 import { withDecisions } from "../resolve/admit.js";
 import { isType, MEMBER } from "../resolve/hubs.js";
+import { pairsBeyond } from "../resolve/refusals.js";
 import { decided } from "../store/decisions.js";
-import { tableOf } from "../store/literals.js";
+import { columnsOf, tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
 import { Tables } from "../store/overlay.js";
 import { allStored, identifierKey, rowsCarrying } from "../store/rows.js";
-import { IDENTIFIER, LOG, MAPPING, RUNS, SPELLINGS } from "../store/tables.js";
+import { IDENTIFIER, LOG, MAPPING, REFUSED, RUNS, SPELLINGS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);
 const log = tableOf(LOG);
@@ -55,6 +56,9 @@ const notIn = (left: Sql, right: Sql, columns: readonly string[]): Sql => sql`
   LEFT JOIN ${right} AS b ON ${sameColumns("b", "a", columns)}
   WHERE b.entity_type IS NULL`;
 
+/** What resolving needs of a row. */
+export const JUDGED = [...MEMBER, "spelling_id", "occurred_at", "_ingested_at", "unlinked"];
+
 /**
  * The stored rows, with `unlinked` worked out again from the decisions, and the stored one as `flag`. A quarantine
  * unlinks its identifier's rows from its own run on. It can also unlink another row of the same edge, depending on
@@ -69,7 +73,7 @@ export function judgedRows(tables: Tables, temporalTypes: readonly string[]): Sq
   return sql`
     (
       SELECT
-        ${words([...MEMBER, "event_id", "spelling_id"])}, NULLIF(unlinked, 'filtered') AS flag,
+        ${words([...MEMBER, "event_id", "spelling_id", "occurred_at", "_ingested_at"])}, NULLIF(unlinked, 'filtered') AS flag,
         CASE
           WHEN ${anyOf(temporalTypes.map(isType))} THEN 'temporal'
           WHEN is_split THEN 'split'
@@ -126,7 +130,7 @@ export function mappingChecks(labelled: Sql): Check[] {
     },
     {
       code: "wrongly_merged",
-      fault: "Entities that hold identifiers that no link connects",
+      fault: "Entities that hold identifiers that no accepted link connects",
       offenders: sql`SELECT m.entity_id AS example FROM ${both} GROUP BY m.entity_id HAVING MIN(l.component) <> MAX(l.component)`,
     },
     {
@@ -138,6 +142,21 @@ export function mappingChecks(labelled: Sql): Check[] {
         WHERE NOT COALESCE(identifier_key = ${identifierKey} AND entity_key = ${key(sql`entity_id`)}, FALSE)`,
     },
   ];
+}
+
+/** `fresh` has the refused pairs of a from-scratch resolution. */
+export function refusalCheck(stored: Tables, fresh: Tables): Check {
+  const [ours, theirs] = [stored.read(REFUSED), fresh.read(REFUSED)];
+  const differing = [pairsBeyond(ours, theirs, columnsOf(REFUSED)), pairsBeyond(theirs, ours)];
+  return {
+    code: "refusal_mismatch",
+    fault: "Pairs that are stored as refused and should not be, or the reverse",
+    offenders: sql`
+      SELECT COALESCE(MIN(${named(sql`s`)}), 'an unknown identifier') AS example
+      FROM ${subquery(unionAll(differing.map((pairs) => sql`SELECT strong_id, weak_id FROM ${pairs} AS p`)))} AS p
+      LEFT JOIN ${tableOf(SPELLINGS)} AS s ON s.identifier_id = p.weak_id
+      GROUP BY p.strong_id, p.weak_id`,
+  };
 }
 
 /** `replayed` is the log replayed to the last run. Runs before `sinceRunId` lost their log, as the user acknowledged. */

@@ -8,13 +8,13 @@ import { trim } from "../functions.js";
 import type { WideForm } from "../read/form.js";
 import { eventIdOf } from "../read/wide.js";
 import type { Feed } from "../read/window.js";
-import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
+import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { isType } from "../resolve/hubs.js";
 import type { SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
-import type { DecisionKind } from "../store/decisions.js";
-import { amended, decided } from "../store/decisions.js";
-import { columnsOf, tableOf } from "../store/literals.js";
+import type { End } from "../store/decisions.js";
+import { amended, decided, ENDS, namingAt } from "../store/decisions.js";
+import { tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { DECISIONS, SPELLINGS } from "../store/tables.js";
 
@@ -24,9 +24,14 @@ import { DECISIONS, SPELLINGS } from "../store/tables.js";
 export const listDecided = (tables: Tables): Statement => ({
   name: "list decisions to carry",
   sql: sql`
-    SELECT kind, LOWER(identifier_type) AS decided_type, cleaning, source, MIN(run_id) AS first_run_id, COALESCE(MIN(CASE WHEN SUBSTR(event_id, 1, 4) = 'evt_' THEN event_id END), MIN(event_id)) AS one_event_id
-    FROM ${tables.read(DECISIONS, sql`kind IN ('forget', 'owner', 'split', 'split_event')`)} AS d
-    GROUP BY kind, decided_type, cleaning, source
+    SELECT kind, decided_end, LOWER(identifier_type) AS decided_type, cleaning, source, MIN(run_id) AS first_run_id, COALESCE(MIN(CASE WHEN SUBSTR(event_id, 1, 4) = 'evt_' THEN event_id END), MIN(event_id)) AS one_event_id
+    FROM (
+      SELECT kind, identifier_type, cleaning, source, run_id, event_id, '' AS decided_end
+      FROM ${tables.read(DECISIONS, sql`kind IN ('forget', 'owner', 'split', 'split_event', 'merge', 'apart')`)} AS d
+      UNION ALL
+      SELECT kind, end_type, end_cleaning, source, run_id, event_id, 'other_' FROM ${namingAt(tables, "other_")} AS d
+    ) AS ends
+    GROUP BY kind, decided_end, decided_type, cleaning, source
     ORDER BY first_run_id, kind, decided_type, source`,
 });
 
@@ -94,40 +99,44 @@ export function rehashedForgets(erasure: Erasure, tables: Tables, spellings: Sql
   return unlessStored(tables, amended(paired, { salted_hash, cleaning }));
 }
 
-/** Splits that were made under one type and cleaning, and the types that they are now about. */
-export interface SplitLens {
+/** Identifiers that decisions named under one type and cleaning, and the types that they now have. */
+export interface NamedLens {
   readonly type: string;
   readonly cleaning: Cleaning;
   readonly becomes: readonly string[];
 }
 
-/** Each such split with every `new_type` and `new_value` that its spellings now have. With none left, its value is cleaned. */
-export function recleanedSplits(
+/** Each such decision with every `new_type` and `new_value` that its spellings now have. With none left, its value is cleaned. */
+export function recleaned(
   tables: Tables,
+  end: End,
   spellings: Sql,
-  lenses: readonly SplitLens[],
+  lenses: readonly NamedLens[],
   types: SettingsByType,
 ): Sql {
   const selects = lenses.flatMap(({ type, cleaning, becomes }) => {
-    const splits = where(
-      decided(tables, "split"),
-      sql`${isType(type)} AND cleaning = ${text(JSON.stringify(cleaning))}`,
+    const decisions = where(
+      namingAt(tables, end),
+      sql`LOWER(end_type) = ${text(type)} AND end_cleaning = ${text(JSON.stringify(cleaning))}`,
     );
     return becomes.flatMap((now) => {
       const written = sql`(SELECT s.*, ${trim(sql`raw_value`)} AS trimmed_value FROM ${spellings} AS s WHERE ${isType(now.toLowerCase())})`;
-      const recleaned = cleanedAs(sql`identifier_value`, sql`identifier_value`, settingsOf(types, now));
+      const value = cleanedAs(sql`end_value`, sql`end_value`, settingsOf(types, now));
       return [
         sql`
           SELECT d.*, s.identifier_type AS new_type, s.identifier_value AS new_value, 1 AS preference
-          FROM ${splits} AS d
-          JOIN ${written} AS s ON ${cleanedAs(sql`raw_value`, sql`trimmed_value`, cleaning)} = d.identifier_value`,
-        sql`SELECT d.*, ${now.toLowerCase() === type ? sql`identifier_type` : text(now)}, ${recleaned}, 2 FROM ${splits} AS d`,
+          FROM ${decisions} AS d
+          JOIN ${written} AS s ON ${cleanedAs(sql`raw_value`, sql`trimmed_value`, cleaning)} = d.end_value`,
+        sql`SELECT d.*, ${now.toLowerCase() === type ? sql`end_type` : text(now)}, ${value}, 2 FROM ${decisions} AS d`,
       ];
     });
   });
   const best = firstPer(subquery(unionAll(selects)), { per: sql`decision_id`, order: sql`preference`, ties: true });
-  return sql`SELECT ${columnsWith(columnsOf(DECISIONS), { identifier_type: sql`new_type` })}, new_value FROM ${best} AS best`;
+  return sql`SELECT * FROM ${best} AS best`;
 }
+
+/** Of a decision that keeps two apart, which have become one identifier. */
+export const hasCollapsed = sql`kind = 'apart' AND identifier_type = other_identifier_type AND identifier_value = other_identifier_value`;
 
 /** The first decision about one of the `vanished` types whose value now arrives under one of the `novel` ones. */
 export function findStray(
@@ -138,9 +147,9 @@ export function findStray(
   novel: readonly string[],
 ): Statement {
   const arriving = where(spellings, isAmong(sql`identifier_type`, novel));
-  const stray = (kind: DecisionKind, seen: Sql, on: Sql): Sql => sql`
-    SELECT d.kind, d.run_id, d.identifier_type AS old_type, s.identifier_type AS new_type
-    FROM ${where(decided(tables, kind), isAmong(sql`identifier_type`, vanished))} AS d
+  const stray = (decisions: Sql, type: Sql, seen: Sql, on: Sql): Sql => sql`
+    SELECT d.kind, d.run_id, d.${type} AS old_type, s.identifier_type AS new_type
+    FROM ${where(decisions, isAmong(type, vanished))} AS d
     JOIN ${seen} AS s ON ${on}`;
   const hashed = (known: Erasure): Sql => {
     const unclaimed = where(
@@ -150,8 +159,10 @@ export function findStray(
     return sql`(SELECT identifier_type, ${lensHash(known)} AS old_hash FROM ${underLenses(known, unclaimed)} AS seen)`;
   };
   const found = unionAll([
-    stray("split", arriving, sql`s.identifier_value = d.identifier_value`),
-    ...(erasure ? [stray("forget", hashed(erasure), sql`old_hash = d.salted_hash`)] : []),
+    ...ENDS.map((end) => stray(namingAt(tables, end), sql`end_type`, arriving, sql`s.identifier_value = d.end_value`)),
+    ...(erasure
+      ? [stray(decided(tables, "forget"), sql`identifier_type`, hashed(erasure), sql`old_hash = d.salted_hash`)]
+      : []),
   ]);
   return {
     name: "look for decisions that would lapse",

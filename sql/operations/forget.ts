@@ -11,6 +11,7 @@ import { RECORD_TEXTS } from "../read/erase-records.js";
 import { isIn, where } from "../relations.js";
 import { bySlot, crossSlots } from "../slots.js";
 import type { TableChange } from "../store/change.js";
+import { ENDS } from "../store/decisions.js";
 import type { FactLayout } from "../store/facts.js";
 import { storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
@@ -24,8 +25,14 @@ import { targetsIn } from "./requests.js";
 
 const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
 
-export const isTarget = (targets: Sql): Sql =>
-  sql`COALESCE(identifier_type || ':' || identifier_value IN (SELECT identifier_type || ':' || identifier_value FROM ${targets} AS t), FALSE)`;
+export function isTarget(targets: Sql, end = ""): Sql {
+  const named = (prefix: string) =>
+    sql`${word(`${prefix}identifier_type`)} || ':' || ${word(`${prefix}identifier_value`)}`;
+  return sql`COALESCE(${named(end)} IN (SELECT ${named("")} FROM ${targets} AS t), FALSE)`;
+}
+
+/** Of a decision, which would keep the value. */
+export const namesTarget = (targets: Sql): Sql => anyOf(ENDS.map((end) => isTarget(targets, end)));
 
 /** The rows of every edge that may lose something, as a batch. An event's other parties must be seen to remain. */
 export function rowsAtStake(claimed: Sql): Sql {
@@ -66,7 +73,7 @@ export const replaceVersions = (table: TableDefinition, scrubbed: Sql): TableCha
   add: { rows: scrubbed },
 });
 
-const namesTarget = (seen: Sql, subjects: Sql): Sql => sql`
+const matchingTarget = (seen: Sql, subjects: Sql): Sql => sql`
   ${seen} AS seen
   JOIN (SELECT LOWER(identifier_type) AS target_type, identifier_value AS target_value FROM ${targetsIn(subjects)} AS s) AS t
     ON target_type = lens_type AND target_value = lens_value`;
@@ -86,7 +93,7 @@ export function erasedIdentifiers(erasure: Erasure, claimed: Sql, subjects: Sql)
       sql`SELECT ${columns} FROM ${subquery(claimsOn(erasure, sql`former`, TYPE_AND_VALUE))} AS c WHERE is_forgotten`,
       sql`
         SELECT ${columns}
-        FROM ${namesTarget(underLenses(erasure, sql`former`), subjects)}
+        FROM ${matchingTarget(underLenses(erasure, sql`former`), subjects)}
         WHERE LOWER(identifier_type) = lens_type OR identifier_type NOT IN (SELECT DISTINCT identifier_type FROM ${tableOf(SPELLINGS)})`,
     ])}`;
 }
@@ -98,7 +105,7 @@ export function labelsNaming(erasure: Erasure, cells: Sql, subjects: Sql): Sql {
     WITH labelled AS (SELECT DISTINCT label, cell FROM ${cells} AS all_cells WHERE cell <> '')
     SELECT DISTINCT label
     FROM (
-      SELECT label FROM ${namesTarget(piecesOf(erasure, sql`labelled`, ["label"]), subjects)}
+      SELECT label FROM ${matchingTarget(piecesOf(erasure, sql`labelled`, ["label"]), subjects)}
       UNION ALL
       SELECT label FROM ${subquery(addressesIn(sql`labelled`, ["label"], sql`cell`))} AS a WHERE ${plainAddress(sql`written`)} IN (${addresses})
     ) AS found`;

@@ -7,7 +7,7 @@ import { VALIDITY } from "../store/tables.js";
 import { isTarget } from "./forget.js";
 import { targetsIn } from "./requests.js";
 
-/** What the entities share with others, and so keep: quarantined members, and temporal identifiers that they have held. */
+/** What the entities share with others, and so keep: quarantined and shared members, and temporal identifiers that they have held. */
 export const listSpared = (subjects: Sql, entities: Sql): Statement => ({
   name: "list spared identifiers",
   sql: sql`

@@ -12,14 +12,12 @@ import { decided, decision, isKind } from "../store/decisions.js";
 import type { FactLayout } from "../store/facts.js";
 import { matchColumn, storeOf } from "../store/facts.js";
 import { columnsOf, tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
-import { DECISIONS, IDENTIFIER, MAPPING } from "../store/tables.js";
+import { STORED, Tables } from "../store/overlay.js";
+import { having } from "../store/rows.js";
+import { DECISIONS, IDENTIFIER, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 import { selectValues } from "../values.js";
 
 // From the identifiers that a forget names, to all that it is about. These scratch tables hold plain values.
-
-/** An entity with several of these may be two people. */
-export const STRONGEST_TYPE = "user_id";
 
 /** The requests in order, cleaned, as `request_no`, the identifier, `raw_value` and `problem`. */
 export function namedIdentifiers(
@@ -70,19 +68,25 @@ export interface Breadth {
   readonly wholeEntity: boolean;
   /** Leave out the entities that may be two people. */
   readonly skipShared: boolean;
+  /** An entity with several values of this type may be. */
+  readonly accountType: string;
 }
 
 /** Adds `request_id`, `target_id`, `reach`, `is_shared` and `is_skipped`. Requests about one entity share an id. */
-export function judgeRequests(named: Sql, entities: Sql, { wholeEntity, skipShared }: Breadth, runId: number): Sql {
-  const isPersonal = sql`(${isAddress(sql`identifier_value`)} OR ${isType(STRONGEST_TYPE)})`;
+export function judgeRequests(
+  named: Sql,
+  entities: Sql,
+  { wholeEntity, skipShared, accountType }: Breadth,
+  runId: number,
+): Sql {
   const accounts = sql`
     SELECT entity_id, COUNT(*) AS accounts
-    FROM ${STORED.read(MAPPING, sql`${isType(STRONGEST_TYPE)} AND ${isIn("entity_key", entities)}`)} AS m
+    FROM ${STORED.read(MAPPING, sql`${isType(accountType)} AND ${isIn("entity_key", entities)}`)} AS m
     GROUP BY entity_id`;
   return sql`
     SELECT
       judged.*, ${targetId} AS target_id, is_shared AND ${boolean(wholeEntity && skipShared)} AS is_skipped,
-      ${wholeEntity ? text("whole") : sql`CASE WHEN ${isPersonal} AND NOT is_shared THEN 'traits' ELSE 'value' END`} AS reach
+      ${wholeEntity ? text("whole") : sql`CASE WHEN ${isPersonal(accountType)} AND NOT is_shared THEN 'traits' ELSE 'value' END`} AS reach
     FROM (
       SELECT
         n.*, e.entity_id, COALESCE(e.accounts > 1, FALSE) AS is_shared,
@@ -106,28 +110,51 @@ export const requestedEntities = (requests: Sql, entities: Sql): Sql => sql`
     WHERE NOT r.is_skipped
   )`;
 
+const isPersonal = (accountType: string): Sql => sql`(${isAddress(sql`identifier_value`)} OR ${isType(accountType)})`;
+
+/**
+ * The weaker end of each refused pair that one of `members` is in, with that member's request. Her own address or account
+ * is not shared just because it strayed into a stranger's row.
+ */
+function sharedWith(members: Sql, accountType: string, tables: Tables): Sql {
+  const refused = tables.read(REFUSED);
+  return sql`
+    SELECT DISTINCT m.request_id, w.identifier_type, w.identifier_value
+    FROM ${members} AS m
+    JOIN ${having(tables, SPELLINGS, members)} AS s ON ${sameColumns("s", "m", IDENTIFIER)}
+    JOIN (
+      SELECT strong_id AS end_id, weak_id FROM ${refused} AS p UNION ALL SELECT weak_id, weak_id FROM ${refused} AS p
+    ) AS p ON p.end_id = s.identifier_id
+    JOIN ${tables.read(SPELLINGS)} AS w ON w.identifier_id = p.weak_id
+    LEFT JOIN ${where(members, isPersonal(accountType))} AS own ON own.request_id = m.request_id AND ${sameColumns("own", "w", IDENTIFIER)}
+    WHERE own.request_id IS NULL`;
+}
+
 /**
  * The identifiers that get a decision, each with its `kind` and `reach`: those that are named, and the rest of their
- * entities. A quarantined one stays even under `--whole-entity`, since strangers' rows carry it too.
+ * entities. One that is quarantined or shared stays even under `--whole-entity`, since strangers' rows carry it too.
  */
-export function subjectsOf(requests: Sql, entities: Sql, wholeEntity: boolean): Sql {
+export function subjectsOf(requests: Sql, entities: Sql, { wholeEntity, accountType }: Breadth, tables: Tables): Sql {
+  const subject = ["request_id", "identifier_type", "identifier_value"];
   const isKept = wholeEntity ? sql`q.kind IS NOT NULL` : sql`TRUE`;
-  return sql`
-    WITH named AS (
-      SELECT DISTINCT request_id, identifier_type, identifier_value, 'forget' AS kind, reach FROM ${requests} WHERE NOT is_skipped
-    )
-    SELECT subjects.*, ${targetId} AS target_id
-    FROM (
-      SELECT * FROM named
+  const others = sql`
+    SELECT 1 AS precedence, ${words(subject)}, 'owner' AS kind, 'shared' AS reach FROM ${subquery(sharedWith(sql`members`, accountType, tables))} AS shared
+    UNION ALL
+    SELECT
+      2, m.request_id, m.identifier_type, m.identifier_value, CASE WHEN ${isKept} THEN 'owner' ELSE 'forget' END,
+      ${wholeEntity ? sql`CASE WHEN ${isKept} THEN 'shared' ELSE 'member' END` : text("value")}
+    FROM members AS m
+    LEFT JOIN ${decided(tables, "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}`;
+  const all = sql`
+    (
+      SELECT 0 AS precedence, ${words(subject)}, 'forget' AS kind, reach FROM ${requests} WHERE NOT is_skipped
       UNION ALL
-      SELECT DISTINCT
-        m.request_id, m.identifier_type, m.identifier_value, CASE WHEN ${isKept} THEN 'owner' ELSE 'forget' END,
-        ${wholeEntity ? sql`CASE WHEN ${isKept} THEN 'shared' ELSE 'member' END` : text("value")}
-      FROM ${subquery(membersOf(STORED, entities, sql`, e.request_id`))} AS m
-      LEFT JOIN ${decided(STORED, "quarantine")} AS q ON ${sameColumns("q", "m", IDENTIFIER)}
-      LEFT JOIN named AS n ON ${sameColumns("n", "m", ["request_id", "identifier_type", "identifier_value"])}
-      WHERE n.kind IS NULL
-    ) AS subjects`;
+      ${others}
+    )`;
+  return sql`
+    WITH members AS ${subquery(membersOf(tables, entities, sql`, e.request_id`))}
+    SELECT DISTINCT ${words(subject)}, kind, reach, ${targetId} AS target_id
+    FROM ${firstPer(all, { per: words(subject), order: sql`precedence`, ties: true })} AS subjects`;
 }
 
 export const targetsIn = (subjects: Sql): Sql => where(subjects, isKind("forget"));

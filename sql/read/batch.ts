@@ -69,7 +69,7 @@ export function offerRows(rawRows: Sql, spellings: Sql, runId: number): Sql {
     valid_to: sql`CASE WHEN is_temporal THEN valid_to END`,
     _ingested_at: sql`stamp`,
     unlinked: sql`CASE WHEN is_temporal THEN 'temporal' END`,
-    lost_holder: nullOf("boolean"),
+    lost_rank: nullOf("integer"),
     edge_key: edgeKey,
     record_version: nullOf("text"),
     run_id: integer(runId),
@@ -96,7 +96,7 @@ export function eachOnce(rows: Sql): Sql {
     SELECT
       ${words(SAME_ROW)}, ${list(["spelling_id", "_ingested_at"].map(preferStored))},
       MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
-      COUNT(lost_holder) AS losses, COUNT(feed) AS offers, COUNT(*) AS copies
+      MIN(lost_rank) AS best_lost, COUNT(feed) AS offers, COUNT(*) AS copies
     FROM ${rows} AS all_rows
     GROUP BY ${words(SAME_ROW)}`;
   return batchOf(subquery(folded), {
@@ -104,7 +104,7 @@ export function eachOnce(rows: Sql): Sql {
     _ingested_at: sql`first__ingested_at`,
     run_id: sql`first_run_id`,
     unlinked: sql`any_unlinked`,
-    lost_holder: sql`CASE WHEN losses > 0 THEN TRUE END`,
+    lost_rank: sql`best_lost`,
     feed: sql`first_feed`,
     times_offered: sql`offers`,
     was_stored: sql`copies > offers`,

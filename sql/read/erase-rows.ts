@@ -5,9 +5,10 @@ import type { Sql } from "../fragment.js";
 import { anyOf, lines, sameColumns, sql, subquery, word, words } from "../fragment.js";
 import { anyRow, FOREVER } from "../functions.js";
 import { columnsWith, distinctOf, isIn, where } from "../relations.js";
+import type { Policy } from "../settings.js";
 import { decision } from "../store/decisions.js";
 import type { Spelled } from "../store/rows.js";
-import { edgeKey, isLasting, rowMoment } from "../store/rows.js";
+import { edgeKey, isLasting, rankOf, rowMoment } from "../store/rows.js";
 import { LINK } from "../store/tables.js";
 import { BATCH_COLUMNS } from "./batch.js";
 
@@ -93,7 +94,13 @@ export function erasedIds(erasure: Erasure, rows: Sql, claims: Sql, runId: numbe
 }
 
 /** The batch with its forgotten rows marked and stand-ins for its erased ids. It adds `is_scrubbed` and `old_edge_key`. */
-export function scrubbedRows({ salt }: Erasure, rows: Sql, claims: Sql, ids: Sql): Sql {
+export function scrubbedRows(
+  { salt }: Erasure,
+  rows: Sql,
+  claims: Sql,
+  ids: Sql,
+  policy: Pick<Policy, "priority">,
+): Sql {
   const joins = IDS.map(
     (id) => sql`
       LEFT JOIN (
@@ -108,7 +115,7 @@ export function scrubbedRows({ salt }: Erasure, rows: Sql, claims: Sql, ids: Sql
     edge_id: disguised("edge_id"),
     problem: sql`CASE WHEN forgotten_id IS NULL THEN problem ELSE 'forgotten' END`,
     arrives: sql`arrives AND forgotten_id IS NULL`,
-    lost_holder: sql`CASE WHEN bereft_edge IS NULL THEN lost_holder ELSE TRUE END`,
+    lost_rank: sql`CASE WHEN bereft_edge IS NULL OR lost_rank < bereft_rank THEN lost_rank ELSE bereft_rank END`,
   };
   const marked = sql`
     SELECT
@@ -117,9 +124,10 @@ export function scrubbedRows({ salt }: Erasure, rows: Sql, claims: Sql, ids: Sql
     FROM ${rows} AS r
     ${joinForgotten(claims)}
     LEFT JOIN (
-      SELECT DISTINCT source AS bereft_source, edge_id AS bereft_edge, entity_type AS bereft_entity
+      SELECT source AS bereft_source, edge_id AS bereft_edge, entity_type AS bereft_entity, MIN(${rankOf(policy)}) AS bereft_rank
       FROM ${claims} AS c
       WHERE is_forgotten AND COALESCE(unlinked, 'split') = 'split'
+      GROUP BY ${link}
     ) AS bereft ON bereft_source = r.source AND bereft_edge = r.edge_id AND bereft_entity = r.entity_type
     ${lines(joins)}`;
   return sql`

@@ -13,9 +13,11 @@ import {
 } from "../fragment.js";
 import { key, md5, packed } from "../functions.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
+import type { Policy } from "../settings.js";
 import { noRows, tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { IDENTIFIER, LOG, MAPPING } from "../store/tables.js";
+import { heirsAndSurvivors } from "./heirs.js";
 import { membersOf } from "./scope.js";
 
 // A move is one identifier whose entity changes: the identifier, identifier_key, entity_id, entity_key,
@@ -106,13 +108,18 @@ const removals = (reopened: Sql): Sql => sql`
 /**
  * The moves that give each component its id:
  *
- * 1. Each old id picks its heir: the component with most of its identifiers, or else with the smallest one.
- * 2. Each component picks its survivor among the ids that chose it: the one that brings most, or else the smallest.
+ * 1. Each old id picks its heir among the components.
+ * 2. Each component picks its survivor among the ids that chose it.
  * 3. The other components get an id minted from their smallest identifier, their founder.
  *
  * So where A = {a, b} and B = {c} become {a} and {b, c}, A picks {a}, B picks {b, c}, and b moves as `split`.
  */
-export function movesOf(labelled: Sql, tables: Tables, prior: Prior, reopened: Sql | undefined): Sql {
+export function movesOf(
+  labelled: Sql,
+  tables: Tables,
+  prior: Prior & Pick<Policy, "priority">,
+  reopened: Sql | undefined,
+): Sql {
   const { claims, former } = prior;
   const claimed = claims
     ? sql`(SELECT m.component, c.* FROM members AS m JOIN ${claims} AS c ON ${sameColumns("c", "m", IDENTIFIER)})`
@@ -120,12 +127,7 @@ export function movesOf(labelled: Sql, tables: Tables, prior: Prior, reopened: S
   const unnamed = sql`(SELECT m.* FROM members AS m LEFT JOIN survivors AS s ON s.component = m.component WHERE s.component IS NULL)`;
   return sql`
     WITH ${componentMembers(labelled, tables)},
-    shares AS (
-      SELECT component, entity_id, ${identifier}, COUNT(*) OVER (PARTITION BY component, entity_id) AS held
-      FROM ${claimed} AS claimed
-    ),
-    heirs AS ${firstPer(sql`shares`, { per: sql`entity_id`, order: sql`held DESC, identifier_type, identifier_value, entity_type` })},
-    survivors AS ${firstPer(sql`heirs`, { per: sql`component`, order: sql`held DESC, entity_id` })},
+    ${heirsAndSurvivors(claimed, tables, prior.priority, claims ?? reopened)},
     founders AS (
       SELECT component, ${identifier}, ${prefix} || ${md5(sql`identifier_type || '-' || identifier_value`)} AS wanted_id
       FROM ${firstPer(unnamed, { per: sql`component`, order: sql`identifier_type, identifier_value` })} AS smallest

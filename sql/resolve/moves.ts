@@ -26,7 +26,7 @@ export function tallyMoves(moves: Sql, nodes: Sql, hubs: Sql | undefined): State
         ${countWhere(wasMapped)} AS unmapped,
         ${entities(sql`entity_id`, sql`reason = 'born'`)} AS born,
         ${entities(sql`entity_id`, sql`reason = 'split'`)} AS split_off,
-        ${entities(sql`entity_id`, sql`reason = 'split' AND is_new`)} AS new_parts,
+        ${entities(sql`entity_id`, sql`is_new`)} AS started,
         ${entities(sql`previous_entity_id`, sql`reason = 'repointed'`)} AS merged,
         ${entities(sql`previous_entity_id`, sql`retires`)} AS retired,
         ${list(["accreted", "repointed", "removed"].map((reason) => sql`${countWhere(sql`reason = ${text(reason)}`)} AS ${word(reason)}`))},

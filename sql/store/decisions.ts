@@ -1,4 +1,4 @@
-import { integer, type Sql, sql, text } from "../fragment.js";
+import { integer, type Sql, sql, text, word } from "../fragment.js";
 import { md5, packed } from "../functions.js";
 import { columnsWith } from "../relations.js";
 import type { TableChange } from "./change.js";
@@ -7,7 +7,7 @@ import { STORED, Tables } from "./overlay.js";
 import { DECISIONS } from "./tables.js";
 
 /**
- * A forget leaves only salted hashes, of these kinds:
+ * `merge` and `apart` are about two identifiers. A forget leaves only salted hashes, of these kinds:
  *
  * - `forget`: an identifier that is kept out
  * - `erased_text`: an address, which is kept out of everyone's rows
@@ -15,7 +15,16 @@ import { DECISIONS } from "./tables.js";
  * - `owner` and `own_fact`: an identifier that stays and a fact's key, which mark rows as the person's own
  */
 export type DecisionKind =
-  "quarantine" | "split" | "split_event" | "forget" | "erased_text" | "erased_id" | "owner" | "own_fact";
+  | "quarantine"
+  | "split"
+  | "split_event"
+  | "merge"
+  | "apart"
+  | "forget"
+  | "erased_text"
+  | "erased_id"
+  | "owner"
+  | "own_fact";
 
 /**
  * How much of the person's rows a forget takes:
@@ -28,14 +37,31 @@ export type Reach = "value" | "traits" | "whole" | "member" | "shared";
 
 export const isKind = (kind: DecisionKind): Sql => sql`kind = ${text(kind)}`;
 
+/** What starts the columns of a decision's first identifier, and of its second. */
+export const ENDS = ["", "other_"] as const;
+export type End = (typeof ENDS)[number];
+
+/** The decisions that name an identifier at this end, with it as `end_type` and `end_value`, and its `end_cleaning`. */
+export const namingAt = (tables: Tables, end: End): Sql => sql`
+  (
+    SELECT
+      d.*, ${word(`${end}identifier_type`)} AS end_type, ${word(`${end}identifier_value`)} AS end_value,
+      ${word(`${end}cleaning`)} AS end_cleaning
+    FROM ${tables.read(DECISIONS, end ? isAboutPair : sql`kind IN ('split', 'merge', 'apart')`)} AS d
+  )`;
+
+export const isAboutPair = sql`other_identifier_type IS NOT NULL`;
+
 export const decided = (tables: Tables, kind: DecisionKind): Sql => tables.read(DECISIONS, isKind(kind));
 
 type Cells = Partial<Record<keyof typeof DECISIONS.columns, Sql>>;
 
+const CIRCUMSTANCES = ["cleaning", "other_cleaning", "neighbours", "kept_out_until"];
+
 /** The select list of a decision. Its id is a hash of what it is about. */
 export function decision(kind: DecisionKind, runId: number, cells: Cells): Sql {
-  const { cleaning: _, neighbours: __, kept_out_until: ___, ...subject } = cells;
-  const id = md5(packed([text(`${kind} ${runId}`), ...Object.values(subject)]));
+  const subject = Object.entries(cells).flatMap(([name, cell]) => (CIRCUMSTANCES.includes(name) ? [] : cell));
+  const id = md5(packed([text(`${kind} ${runId}`), ...subject]));
   return cellsOf(DECISIONS, { ...cells, decision_id: id, kind: text(kind), run_id: integer(runId) });
 }
 

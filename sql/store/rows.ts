@@ -1,6 +1,7 @@
-import { type Sql, sameColumns, sql, text, word } from "../fragment.js";
+import { integer, lines, type Sql, sameColumns, sql, text, word } from "../fragment.js";
 import { key } from "../functions.js";
 import { distinctOf, isIn } from "../relations.js";
+import type { Policy } from "../settings.js";
 import type { TableChange } from "./change.js";
 import { cellsOf } from "./literals.js";
 import { Tables } from "./overlay.js";
@@ -24,7 +25,7 @@ export const ROW_COLUMNS = [
   "valid_to",
   "_ingested_at",
   "unlinked",
-  "lost_holder",
+  "lost_rank",
   "edge_key",
   "record_version",
   "run_id",
@@ -43,7 +44,7 @@ export const bareRows = (tables: Tables, filter = sql`TRUE`): Sql => sql`
   (
     SELECT
       source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
-      unlinked, lost_holder, edge_key, record_version, run_id
+      unlinked, lost_rank, edge_key, record_version, run_id
     FROM ${tables.read(ROWS, sql`withdrawn_run_id IS NULL AND ${filter}`)} AS stored_rows
   )`;
 
@@ -94,6 +95,11 @@ export const STORED_ROW = [
   "record_version",
 ] as const;
 
+export interface Identified {
+  readonly type: string;
+  readonly value: string;
+}
+
 export const isIdentifier = (type: string, value: string): Sql =>
   sql`identifier_type = ${text(type)} AND identifier_value = ${text(value)}`;
 
@@ -105,6 +111,16 @@ export const oneIdentifier = (type: string, value: string): Sql =>
 
 /** When an identifier row happened. */
 export const rowMoment = sql`COALESCE(occurred_at, _ingested_at)`;
+
+/** The place of the current row's identifier type in `priority`. The strongest is 0. */
+export const rankOf = ({ priority }: Pick<Policy, "priority">): Sql =>
+  priority.length === 0
+    ? sql`0`
+    : sql`
+      CASE LOWER(identifier_type)
+        ${lines(priority.map((type, rank) => sql`WHEN ${text(type)} THEN ${integer(rank)}`))}
+        ELSE ${integer(priority.length)}
+      END`;
 
 /** Replaces all the stored rows of the edges that `before` has an `old_edge_key` of. */
 export const replaceEdgesWith = (before: Sql, removed: number, after: Sql, added: number): TableChange => ({

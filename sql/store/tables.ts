@@ -27,6 +27,7 @@ export const STATE = {
     spellings: "integer",
     log_rows: "integer",
     decisions: "integer",
+    refused_pairs: "integer",
     cleaning_version: "integer",
     /** JSON: the rules that shaped absorbed data. */
     rules: "text",
@@ -94,8 +95,8 @@ export const ROWS = {
     _ingested_at: "timestamp",
     /** Why the row links nothing, if so: `quarantined`, `filtered`, `split`, or `temporal`, which has no mapping row. */
     unlinked: "text",
-    /** TRUE where the link has lost a forgotten identifier, so that what is left does not take its place. */
-    lost_holder: "boolean",
+    /** The rank in `priority` of a forgotten identifier that the link has lost, so that what is left does not take its place. */
+    lost_rank: "integer",
     edge_key: "integer",
     /** The record and the version of it that the row came from. A card that goes back to a holder has only a version. */
     record_key: "text",
@@ -105,6 +106,12 @@ export const ROWS = {
     withdrawn_run_id: "integer",
   },
   clusterBy: ["_ingested_at"],
+} as const satisfies TableDefinition;
+
+/** The pairs that a limit refuses, by `identifier_id`. It is created once something could be refused. */
+export const REFUSED = {
+  name: "nexus_refused_pairs",
+  columns: { strong_id: "integer", weak_id: "integer", first_at: "timestamp" },
 } as const satisfies TableDefinition;
 
 /** Who held each temporal identifier when. Windows are half-open, and NULL is no end. */
@@ -159,7 +166,7 @@ export const RECORDS = {
   clusterBy: ["kind", "stamp"],
 } as const satisfies TableDefinition;
 
-/** What must not link or come back. These hold through replays and full refreshes. */
+/** What must link, must not, or must not come back. These hold through replays and full refreshes. */
 export const DECISIONS = {
   name: "nexus_decisions",
   columns: {
@@ -173,6 +180,7 @@ export const DECISIONS = {
     other_identifier_value: "text",
     /** JSON: the `Cleaning` that gave the value. */
     cleaning: "text",
+    other_cleaning: "text",
     source: "text",
     event_id: "text",
     /** Of what was forgotten. */
@@ -266,6 +274,7 @@ export const COUNTED = {
   spellings: SPELLINGS,
   stored_rows: ROWS,
   decisions: DECISIONS,
+  refused_pairs: REFUSED,
 };
 
 /** The columns of nexus_entities that no trait may take. */

@@ -3,6 +3,32 @@ import type { Config, SourceConfig } from "./model.js";
 import { didYouMean } from "./names.js";
 import type { Settings } from "./schema.js";
 
+/**
+ * The types in `priority` that are evidently slips, each with what to say of it. One that is merely yet to come does no harm,
+ * nor one that is `ruled` under identifiers. `areAll` says that no more types than those `given` can come.
+ */
+export function mistypedRanks(
+  priority: readonly string[],
+  ruled: readonly string[],
+  given: readonly string[],
+  areAll: boolean,
+): [string, string][] {
+  const unranked = [...new Set(given)].filter((type) => !priority.includes(type)).sort();
+  const ranksNone =
+    areAll && given.length > 0 && !priority.some((type) => given.includes(type) || ruled.includes(type));
+  return priority.flatMap((type): [string, string][] => {
+    const guess = didYouMean(type, unranked);
+    if (given.includes(type) || ruled.includes(type) || !(guess || ranksNone)) return [];
+    const remedy = `If it is yet to come, add "${type}: {}" under identifiers`;
+    return [
+      [
+        type,
+        `lists ${type}, which no source gives.${guess || ` They give ${unranked.slice(0, 10).join(", ")}.`} ${remedy}`,
+      ],
+    ];
+  });
+}
+
 /** `priority`, `max_per_entity` and `trusted`. Faults are added to `problems`. */
 export function interpretPolicy(
   settings: Settings,
@@ -13,17 +39,15 @@ export function interpretPolicy(
   const limits = [...rules].flatMap(([type, { max_per_entity: most }]) => (most === undefined ? [] : { type, most }));
   const listed = settings.priority?.map((type) => type.toLowerCase()) ?? [];
 
-  // A long-form source names its types in its rows, so there any type may yet arrive.
-  const areAllDeclared = sources.length > 0 && sources.every(({ identifiers }) => identifiers);
-  const declared = new Set(
-    sources.flatMap(({ identifiers = [] }) => identifiers.map(({ type }) => type.toLowerCase())),
-  );
-  const known = [...declared].sort();
+  const declared = sources.flatMap(({ identifiers = [] }) => identifiers.map(({ type }) => type.toLowerCase()));
+  // A long-form source names its types in its rows, so a run checks those.
+  const unknown = sources.every(({ identifiers }) => identifiers)
+    ? mistypedRanks(listed, [...rules.keys()], declared, true)
+    : [];
   function faultOf(type: string, place: number): string | undefined {
     if (listed.indexOf(type) < place) return `lists ${type} twice. Keep one`;
     if (rules.get(type)?.temporal) return `lists ${type}, which is temporal and never links. Take it out`;
-    if (!areAllDeclared || declared.has(type) || rules.has(type)) return undefined;
-    return `lists ${type}, which no source gives.${didYouMean(type, known)} The types are ${known.join(", ")}. For one that is yet to come, add ${type}: {} under identifiers`;
+    return unknown.find(([name]) => name === type)?.[1];
   }
   for (const [place, type] of listed.entries()) {
     const message = faultOf(type, place);

@@ -1,5 +1,6 @@
 import prettyMillis from "pretty-ms";
 import type { StampRange } from "../../sql/stamp.js";
+import type { Fields } from "./fields.js";
 
 const numbers = new Intl.NumberFormat("en-US");
 
@@ -40,6 +41,13 @@ export function repairCommand({ source }: { readonly source: string }, range?: S
 /** `type:value`, as commands take it. */
 export const spellIdentifier = ({ type, value }: { readonly type: string; readonly value: string }): string =>
   `${type}:${value}`;
+
+/** The one or two identifiers that a stored decision is about. */
+export const spellDecided = (decision: Fields): string[] =>
+  ["", "other_"].flatMap((end) => {
+    const [type, value] = ["type", "value"].map((part) => decision.optionalText(`${end}identifier_${part}`));
+    return type && value ? spellIdentifier({ type, value }) : [];
+  });
 
 /** `source:event_id`, as `--event` takes it. */
 export const spellEvent = (source: string, eventId: string): string => `${source}:${eventId}`;

@@ -2,9 +2,9 @@ import { derive } from "./derive/derive.js";
 import { restoreObjects } from "./derive/objects.js";
 import type { Batch } from "./read/batch.js";
 import { admit } from "./resolve/admit.js";
-import { group } from "./resolve/components.js";
 import type { Delta, Resolution } from "./resolve/delta.js";
 import { assignIds, describeMoves } from "./resolve/ids.js";
+import { group } from "./resolve/limits.js";
 import { scopeOf } from "./resolve/scope.js";
 import { idleResult, type RunResult, resultOf } from "./result.js";
 import { Session } from "./session.js";
@@ -60,9 +60,9 @@ export async function workOut(session: Session, base: State, delta: Delta): Prom
   const { batch } = delta;
   const resolve = async (rows: Batch): Promise<Resolution> => {
     const admitted = await admit(session, base, rows, delta.tables);
-    const scope = await scopeOf(session, admitted, delta.loosened);
+    const scope = await scopeOf(session, base, admitted, delta);
     const groups = await group(session, scope);
-    const moves = await assignIds(session, base, { ...admitted, scope, groups }, delta.prior);
+    const moves = await assignIds(session, base, { scope, groups }, delta.prior);
     return { ...moves, scope, quarantined: admitted.quarantined };
   };
   const resolution = batch && (await session.step(STEPS.resolve, () => resolve(batch), describeMoves));

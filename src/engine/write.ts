@@ -137,7 +137,7 @@ export async function commitRun(
       `nexus_entities has reached ${formatCount(MAX_TRAIT_COLUMNS)} trait columns. Further traits are only in nexus_resolved_entity_traits.`,
     );
   }
-  await install(session, found, lease.claim, objectsFor(rules));
+  await install(session, found, lease.claim, objectsFor(rules, session.config));
 
   const tables = run.tables.with(appendLog(run));
   const statements = [...tables.statements(), ...recordReads(run)];

@@ -41,7 +41,7 @@ const NEW_ROWS: TableDefinition = {
     role: "text",
     ...ofType("timestamp", "occurred_at", "valid_to", "_ingested_at"),
     unlinked: "text",
-    lost_holder: "boolean",
+    lost_rank: "integer",
     edge_key: "integer",
     ...ofType("text", "record_key", "record_version"),
     ...ofType("integer", "run_id", "withdrawn_run_id"),
@@ -52,11 +52,11 @@ const NEW_ROWS: TableDefinition = {
 export const NEW_TABLES = { spellings: NEW_SPELLINGS.name, rows: NEW_ROWS.name };
 
 export const NEW_COLUMNS: readonly TableDefinition[] = [
-  { name: "nexus_state", columns: ofType("integer", "spellings", "cleaning_version") },
+  { name: "nexus_state", columns: ofType("integer", "spellings", "refused_pairs", "cleaning_version") },
   {
     name: "nexus_decisions",
     columns: {
-      ...ofType("text", "decision_id", "other_identifier_type", "other_identifier_value", "cleaning"),
+      ...ofType("text", "decision_id", "other_identifier_type", "other_identifier_value", "cleaning", "other_cleaning"),
       ...ofType("text", "hashed_type", "request_id", "target_id", "reach"),
       kept_out_until: "timestamp",
     },
@@ -83,7 +83,7 @@ const spellings = sql`
 const rows = sql`
   SELECT
     r.source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id, s.spelling_id, r.role, r.occurred_at, r.valid_to,
-    r._ingested_at, r.unlinked, ${nullOf("boolean")} AS lost_holder, r.edge_key,
+    r._ingested_at, r.unlinked, ${nullOf("integer")} AS lost_rank, r.edge_key,
     ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
     r.run_id, ${nullOf("integer")} AS withdrawn_run_id
   FROM ${ownTable(FORMAT_1_ROWS)} AS r

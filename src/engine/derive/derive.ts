@@ -60,6 +60,7 @@ async function deriveValidity(
     rows: (filters: Partial<Spelled>) => storedRows(tables, filters),
     mapping: (filter: Sql) => tables.read(MAPPING, filter),
     splitEvents: decided(tables, "split_event"),
+    policy: scope.policy,
   };
   const windows = await session.scratch("validity", validityWindows(temporals, evidence));
   const remove = { rows: temporals, on: ["identifier_value", "identifier_type", "entity_type"] } as const;

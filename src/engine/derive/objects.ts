@@ -1,5 +1,9 @@
+import type { Attribution } from "../../../sql/derive/sign-ins.js";
 import { publicViews } from "../../../sql/derive/views.js";
+import { mayRefuse } from "../../../sql/settings.js";
 import { storeOf } from "../../../sql/store/facts.js";
+import { REFUSED } from "../../../sql/store/tables.js";
+import type { Config } from "../../config/model.js";
 import { Session } from "../session.js";
 import { install, type Objects, staleObjects } from "../store/install.js";
 import { Lease } from "../store/lease.js";
@@ -7,17 +11,26 @@ import type { StoredRules } from "../store/rules.js";
 import type { State } from "../store/state.js";
 
 /** The stores and views that depend on the config and the data. */
-export function objectsFor({ entityTypes, traits, facts }: StoredRules): Objects {
-  const layouts = [...facts.values()];
-  return { stores: layouts.map((fact) => storeOf(fact).table), views: publicViews(entityTypes, traits, layouts) };
+export function objectsFor(rules: StoredRules, config: Config): Objects {
+  const layouts = [...rules.facts.values()];
+  return {
+    stores: [...(mayRefuse(rules.policy) ? [REFUSED] : []), ...layouts.map((fact) => storeOf(fact).table)],
+    views: publicViews(rules.entityTypes, rules.traits, layouts, attributionOf(rules, config)),
+  };
 }
+
+/** The window shapes nothing that is stored, so it follows the config. */
+export const attributionOf = ({ policy }: StoredRules, config: Config): Attribution => ({
+  policy,
+  window: config.attributionWindow,
+});
 
 /**
  * For a run with nothing to do. Empty tables let models downstream build before the first row has arrived. Later, this
  * puts back a view that was dropped, or that a run changed and then failed to commit.
  */
 export async function restoreObjects(session: Session, state: State, rules: StoredRules): Promise<void> {
-  const objects = objectsFor(rules);
+  const objects = objectsFor(rules, session.config);
   if (staleObjects(session, state, objects).length > 0)
     await Lease.during(session, state, ({ claim }) => install(session, state, claim, objects));
 }

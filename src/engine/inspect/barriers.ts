@@ -1,15 +1,23 @@
-import { filteredAmong, findDecisions, graphBetween } from "../../../sql/inspect/explain.js";
+import {
+  countHoldings,
+  filteredAmong,
+  findDecisions,
+  graphBetween,
+  type Resolved,
+} from "../../../sql/inspect/explain.js";
 import { listHubsFound } from "../../../sql/resolve/hubs.js";
+import { APART } from "../../../sql/resolve/limits.js";
+import { mayRefuse } from "../../../sql/settings.js";
 import { identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
-import { counted, spellEvent, spellIdentifier } from "../phrases.js";
+import { counted, shellWord, spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
 import type { State } from "../store/state.js";
 import { findPath, type Hop, type PathRow, SURE_LENGTH } from "./path.js";
 import { eventCommand, identifierCommand } from "./remedies.js";
 
 export interface Reason {
-  /** `quarantine`, `split`, `split_event`, `autofilter`, `temporal`, `unknown`, `entity_types`, `no_link` or `more`. */
+  /** `quarantine`, `split`, `split_event`, `limit`, `autofilter`, `temporal`, `unknown`, `entity_types`, `no_link` or `more`. */
   readonly code: string;
   /** `type:value`, or `source:event_id`. */
   readonly subject: string | null;
@@ -76,12 +84,49 @@ async function filterReasons(session: Session, entityType: string, rows: readonl
   });
 }
 
+const resolvedIn = ({ tables, rules }: State): Resolved => ({ tables, policy: rules.policy });
+
+/** Why two rows that both link are in two entities. */
+function limitReason([entry, exit]: Hop, holdings: readonly Fields[]): Reason[] {
+  const [one, other] = [spellIdentifier(entry), spellIdentifier(exit)];
+  const heldBy = (name: string) => holdings.filter((row) => row.text("asked") === name);
+  const clashes = heldBy(one).flatMap((ours) =>
+    heldBy(other)
+      .filter((theirs) => theirs.text("limit_key") === ours.text("limit_key"))
+      .map((theirs) => ({ ours, theirs, total: ours.count("held") + theirs.count("held") }))
+      .filter(({ total }) => total > ours.count("most")),
+  );
+  const refused = `${one} and ${other} are seen together in ${spellEvent(entry.source, entry.eventId)}, but that link is refused`;
+  return clashes.slice(0, 1).map(({ ours, theirs, total }) => {
+    const [key, examples] = [ours.text("limit_key"), [ours.text("example"), theirs.text("example")]];
+    const typed = examples.map(shellWord).join(" ");
+    const [why, remedy] = key.startsWith(APART)
+      ? [`a decision keeps ${examples.join(" and ")} apart`, `To undo that: nexus lift ${typed}`]
+      : [
+          `the entity would hold ${total} values of ${key}, such as ${examples.join(" and ")}, and max_per_entity is ${ours.count("most")}`,
+          `If they are one after all: nexus merge ${typed}`,
+        ];
+    return { code: "limit", subject: other, message: `${refused}: ${why}.`, suggestions: [remedy] };
+  });
+}
+
+async function limitReasons(session: Session, state: State, entityType: string, hops: readonly Hop[]) {
+  const linking = hops.filter((hop) => hop.every(({ unlinked }) => unlinked === null));
+  if (linking.length === 0 || !mayRefuse(state.rules.policy)) return [];
+  const holdings = await session.query(countHoldings(entityType, linking.flat(), resolvedIn(state)));
+  const reasons = linking.flatMap((hop) => limitReason(hop, holdings));
+  return reasons.length > 0
+    ? reasons
+    : [note("limit", "They meet only in the rows of a third entity, and a limit keeps each out of that.")];
+}
+
 async function nameBarriers(session: Session, state: State, entityType: string, path: readonly Hop[]) {
   const { autofilter } = state.rules;
   const named = path.slice(0, LINKS_NAMED);
   const decisions = await session.query(findDecisions(entityType, named.flat()));
   const reasons = [
     ...named.flatMap((hop) => reasonsAt(hop, decisions)),
+    ...(await limitReasons(session, state, entityType, named)),
     ...(autofilter === null ? [] : await filterReasons(session, entityType, named.flat(), autofilter)),
     ...(path.length > named.length ? [note("more", "More refused links lie further along the way.")] : []),
   ];
@@ -93,10 +138,13 @@ async function nameBarriers(session: Session, state: State, entityType: string, 
 /** What stands on the way between two entities that has the fewest refused links. */
 export async function findBarriers(session: Session, state: State, pairs: readonly EntityPair[]): Promise<Reason[]> {
   for (const { entityType, fromId, toId } of pairs) {
-    const path = await findPath(session, graphBetween(entityType, fromId, toId, state.rules.autofilter !== null));
+    const path = await findPath(
+      session,
+      graphBetween(entityType, fromId, toId, resolvedIn(state), state.rules.autofilter !== null),
+    );
     if (path === "too_far")
       return [note("more", `No way of up to ${counted(SURE_LENGTH, "refused link")} joins them. A longer one may.`)];
     if (path !== "no_path") return nameBarriers(session, state, entityType, path);
   }
-  return [note("no_link", "No stored rows join them, and no quarantine or split stands between them.")];
+  return [note("no_link", "No stored rows join them, and no limit, quarantine or split stands between them.")];
 }

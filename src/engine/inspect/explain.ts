@@ -84,7 +84,7 @@ type Located = Awaited<ReturnType<typeof locate>>;
 
 async function chainWithin(session: Session, state: State, id: string, from: Identifier, to: Identifier) {
   if (spellIdentifier(from) === spellIdentifier(to)) return [];
-  const path = await findPath(session, graphWithin(id, from, to));
+  const path = await findPath(session, graphWithin(id, from, to, { tables: state.tables, policy: state.rules.policy }));
   if (typeof path !== "string") return path.map(stepOf);
   const both = `${spellIdentifier(from)} and ${spellIdentifier(to)} are both in ${id}`;
   if (path === "too_far") {

@@ -5,6 +5,7 @@ import { readFactRows, readSpellings, readTraitHistory, readWindows } from "../.
 import { readRecentEvents } from "../../../sql/inspect/profile.js";
 import { type Stamp, stampFromMicros } from "../../../sql/stamp.js";
 import { type Identifier, identifierOf } from "../clean/identifier.js";
+import { attributionOf } from "../derive/objects.js";
 import type { Session } from "../session.js";
 import type { State } from "../store/state.js";
 import { headerOf } from "./header.js";
@@ -60,12 +61,13 @@ async function readFacts(session: Session, state: State, entityId: string): Prom
 
 /** The profile with no limit on its relationships, and all else that is stored. */
 export async function readHoldings(session: Session, state: State, entityId: string): Promise<Profile & Holdings> {
-  const events = (await session.query(readRecentEvents(entityId, undefined))).map(eventOf);
-  const profile = await readProfile(session, entityId, events);
+  const attribution = attributionOf(state.rules, session.config);
+  const events = (await session.query(readRecentEvents(entityId, attribution, undefined))).map(eventOf);
+  const profile = await readProfile(session, entityId, attribution, events);
   const spellings = await session.query(readSpellings(entityId));
   const hasTemporals = [...state.rules.identifiers.values()].some(({ temporal }) => temporal);
   const windows = hasTemporals ? await session.query(readWindows(entityId)) : [];
-  const history = await session.query(readTraitHistory(entityId));
+  const history = await session.query(readTraitHistory(entityId, attribution));
   return {
     ...profile,
     spellings: spellings.map((row) => ({ ...identifierOf(row), written: row.text("raw_value") })),

@@ -2,12 +2,13 @@ import { notFound, refusal } from "../../../adapters/errors.js";
 import { type Sql, timestamp } from "../../../sql/fragment.js";
 import { now } from "../../../sql/functions.js";
 import { findHolders, findSuccessor, holdersAt, listMembers, windowsAfterRun } from "../../../sql/inspect/lookup.js";
-import { settingsOf } from "../../../sql/settings.js";
+import { type Policy, settingsOf } from "../../../sql/settings.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { LOG, MAPPING, RECORDS, ROWS, RUNS, SPELLINGS, VALIDITY } from "../../../sql/store/tables.js";
 import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
+import { attributionOf } from "../derive/objects.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -66,10 +67,10 @@ async function findHolderAt(
   session: Session,
   { type, value }: Identifier,
   at: Stamp | undefined,
-  then: { mapping: Sql; run: number } | undefined,
+  then: { mapping: Sql; run: number; policy: Policy } | undefined,
 ): Promise<Fields[]> {
   const windows = then
-    ? await session.scratch("validity then", windowsAfterRun(value, then.mapping, then.run))
+    ? await session.scratch("validity then", windowsAfterRun(value, then.mapping, then.run, then.policy))
     : tableOf(VALIDITY);
   const holders = await session.query(holdersAt(windows, type, value, at ? timestamp(at) : now));
   const rivals = holders.filter((row) => row.text("entity_type") === holders[0]?.text("entity_type"));
@@ -111,7 +112,9 @@ export async function lookup(session: Session, key: string, request: LookupReque
       retired_id: retired,
       other_entity_ids: others,
       ...(all ? await readHoldings(session, state, entityId) : {}),
-      ...(!all && profile && run === undefined ? await readProfile(session, entityId) : {}),
+      ...(!all && profile && run === undefined
+        ? await readProfile(session, entityId, attributionOf(state.rules, session.config))
+        : {}),
     };
   };
   const byId = async (id: string): Promise<Entity | undefined> => {
@@ -132,7 +135,12 @@ export async function lookup(session: Session, key: string, request: LookupReque
   const { temporal } = settingsOf(session.config.identifiers, type);
   const holders =
     temporal && !problem
-      ? await findHolderAt(session, { type, value }, at, run === undefined ? undefined : { mapping, run })
+      ? await findHolderAt(
+          session,
+          { type, value },
+          at,
+          run === undefined ? undefined : { mapping, run, policy: state.rules.policy },
+        )
       : await session.query(findHolders(mapping, type, value));
   const [holder, ...others] = holders.map((row) => row.text("entity_id"));
   // An id may hold a colon too, as one that was kept from another tool can.

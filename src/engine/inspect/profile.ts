@@ -1,3 +1,4 @@
+import type { Attribution } from "../../../sql/derive/sign-ins.js";
 import { readRecentEvents, readRelationships, readTraits } from "../../../sql/inspect/profile.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import type { Fields } from "../fields.js";
@@ -38,11 +39,14 @@ export const eventOf = (row: Fields): Profile["recent_events"][number] => ({
 export async function readProfile(
   session: Session,
   entityId: string,
+  attribution: Attribution,
   allEvents?: Profile["recent_events"],
 ): Promise<Profile> {
-  const traits = await session.query(readTraits(entityId));
-  const relationships = await session.query(readRelationships(entityId, allEvents ? undefined : RELATIONSHIPS_SHOWN));
-  const events = allEvents ?? (await session.query(readRecentEvents(entityId, EVENTS_SHOWN))).map(eventOf);
+  const traits = await session.query(readTraits(entityId, attribution));
+  const relationships = await session.query(
+    readRelationships(entityId, attribution, allEvents ? undefined : RELATIONSHIPS_SHOWN),
+  );
+  const events = allEvents ?? (await session.query(readRecentEvents(entityId, attribution, EVENTS_SHOWN))).map(eventOf);
   return {
     traits: traits.map((row) => ({
       name: row.text("trait_name"),

@@ -2,19 +2,22 @@ import type { Sql } from "../../../sql/fragment.js";
 import {
   type Check,
   decisionChecks,
+  JUDGED,
   judgedRows,
   logChecks,
   mappingChecks,
+  refusalCheck,
   runChecks,
 } from "../../../sql/inspect/verify.js";
 import { autofilterHubs, withoutHubs } from "../../../sql/resolve/admit.js";
-import { MEMBER } from "../../../sql/resolve/hubs.js";
-import { temporalTypes } from "../../../sql/settings.js";
+import { withMerges } from "../../../sql/resolve/decided.js";
+import { mayRefuse, temporalTypes } from "../../../sql/settings.js";
 import { replayLog } from "../../../sql/store/log.js";
-import { SPELLINGS, TABLES } from "../../../sql/store/tables.js";
+import { MAPPING, REFUSED, SPELLINGS, TABLES } from "../../../sql/store/tables.js";
 import { loadErasure } from "../clean/erasure.js";
 import { counted, formatCount } from "../phrases.js";
-import { type Groups, group } from "../resolve/components.js";
+import { type Groups, group } from "../resolve/limits.js";
+import { loadDecided } from "../resolve/scope.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
 import { absorbedSettings } from "../store/rules.js";
@@ -41,11 +44,13 @@ const STEPS = { resolve: "Resolve from scratch", mapping: "Check the mapping", l
 export async function verify(session: Session): Promise<Verification> {
   const state = await loadState(session);
   guardReadable(session, state, []);
-  const problems = TABLES.flatMap((table) => damageTo(table, state) ?? []).map((message) => ({
-    code: "state_damaged",
-    count: 1,
-    message,
-  }));
+  const problems = [...TABLES, REFUSED]
+    .flatMap((table) => damageTo(table, state) ?? [])
+    .map((message) => ({
+      code: "state_damaged",
+      count: 1,
+      message,
+    }));
   if (TABLES.every(({ name }) => state.catalog.has(name))) problems.push(...(await checkAll(session, state)));
   await guardCheckpoint(session, state, problems.length > 0);
   const { entities, identifiers, log_rows } = state.totals;
@@ -64,12 +69,16 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
   const hasLog = state.epoch > 0;
   session.plan([STEPS.resolve, STEPS.mapping, ...(hasLog ? [STEPS.log] : [])]);
   const judged = judgedRows(state.tables, temporalTypes(absorbedSettings(session.config, state.rules)));
-  const { labelled } = await session.step(
+  const { labelled, tables } = await session.step(
     STEPS.resolve,
     () => resolveAll(session, state, judged),
     () => counted(state.totals.stored_rows, "stored row"),
   );
-  const checks = [...decisionChecks(judged, await loadErasure(session, state)), ...mappingChecks(labelled)];
+  const checks = [
+    ...decisionChecks(judged, await loadErasure(session, state)),
+    ...mappingChecks(labelled),
+    ...(mayRefuse(state.rules.policy) ? [refusalCheck(state.tables, tables)] : []),
+  ];
   const summary = (found: readonly VerifyProblem[]) => (found.length > 0 ? counted(found.length, "problem") : "sound");
   const problems = await session.step(STEPS.mapping, () => check(session, checks), summary);
   if (!hasLog) return problems;
@@ -81,10 +90,15 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
   return [...problems, ...(await session.step(STEPS.log, checkLog, summary))];
 }
 
-async function resolveAll(session: Session, { tables, rules: { autofilter } }: State, judged: Sql): Promise<Groups> {
+async function resolveAll(session: Session, state: State, judged: Sql): Promise<Groups> {
+  const { autofilter, policy } = state.rules;
+  const tables = state.tables.with({ table: MAPPING, remove: "all" }, { table: REFUSED, remove: "all" });
   const hubs = autofilter === null ? undefined : await session.scratch("hubs", autofilterHubs(judged, autofilter));
-  const rows = hubs ? withoutHubs(judged, [...MEMBER, "spelling_id"], hubs) : judged;
-  return group(session, { rows, spellings: tables.read(SPELLINGS) });
+  const decided = await loadDecided(session, tables, policy, absorbedSettings(session.config, state.rules));
+  const rows = withMerges(hubs ? withoutHubs(judged, JUDGED, hubs) : judged, decided, JUDGED);
+  return session.quietly(() =>
+    group(session, { rows, spellings: tables.read(SPELLINGS), tables, policy, decided, runId: 0 }),
+  );
 }
 
 async function check(session: Session, checks: readonly Check[]): Promise<VerifyProblem[]> {

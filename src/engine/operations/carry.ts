@@ -4,26 +4,29 @@ import { cleanSpellings } from "../../../sql/clean/spellings.js";
 import { cleaningOfType, isCleanedAs } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { sql, subquery } from "../../../sql/fragment.js";
-import type { Rename, SplitLens } from "../../../sql/operations/carry.js";
+import type { NamedLens, Rename } from "../../../sql/operations/carry.js";
 import {
   eventsOfRenamed,
   findRenames,
   findStray,
+  hasCollapsed,
   listArrivingTypes,
   listDecided,
   movedEvents,
-  recleanedSplits,
+  recleaned,
   rehashedForgets,
   renamedForgets,
 } from "../../../sql/operations/carry.js";
+import { findDecided } from "../../../sql/operations/pairs.js";
 import { countRows } from "../../../sql/relations.js";
 import { settingsOf } from "../../../sql/settings.js";
+import { ENDS } from "../../../sql/store/decisions.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { DECISIONS, SPELLINGS } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
 import { cleaningIn, loadErasure } from "../clean/erasure.js";
 import { Fields } from "../fields.js";
-import { shellWord, some, spellEvent } from "../phrases.js";
+import { shellWord, some, spellDecided, spellEvent } from "../phrases.js";
 import type { BoundSource } from "../read/bind.js";
 import { ColumnFinder } from "../read/columns.js";
 import { formOf } from "../read/form.js";
@@ -73,13 +76,13 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   const { config } = session;
   const typeOf = (row: Fields) => row.text("decided_type");
   const isStale = (row: Fields) => !isCleanedAs(settingsOf(config.identifiers, typeOf(row)), cleaningIn(row));
-  const named = [...new Set(decided.map(typeOf))];
+  const types = [...new Set(decided.map(typeOf))];
   const arriving = (await session.query(listArrivingTypes(raw))).map((row) =>
     row.text("identifier_type").toLowerCase(),
   );
   const novel = arriving.filter((type) => !before.rules.identifiers.has(type));
-  const vanished = named.filter((type) => !arriving.includes(type));
-  const configured = configuredRenames(config, before).filter(([type]) => named.includes(type));
+  const vanished = types.filter((type) => !arriving.includes(type));
+  const configured = configuredRenames(config, before).filter(([type]) => types.includes(type));
   if (novel.length + vanished.length + configured.length === 0 && !decided.some(isStale)) return base.tables;
 
   const spellings = await session.scratch("spellings to carry to", cleanSpellings(raw, config.identifiers));
@@ -101,32 +104,48 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   const cleaning = cleaningOfType(config.identifiers);
   if (erasure) await addForgets(rehashedForgets(erasure, tables, spellings, cleaning));
 
-  const splits = decided
-    .filter((row) => row.text("kind") === "split" && (isStale(row) || renames.some(([from]) => from === typeOf(row))))
-    .map((row): SplitLens => {
-      const type = typeOf(row);
-      const renamed = renames.flatMap(([from, to]) => (from === type ? to : []));
-      return {
-        type,
-        cleaning: cleaningIn(row),
-        becomes: renamed.length > 0 && vanished.includes(type) ? renamed : [type, ...renamed],
-      };
+  const named = decided.filter((row) => !["forget", "owner"].includes(row.text("kind")));
+  const outdated = named.filter((row) => isStale(row) || renames.some(([from]) => from === typeOf(row)));
+  for (const end of ENDS) {
+    const lenses = outdated
+      .filter((row) => row.text("decided_end") === end)
+      .map((row): NamedLens => {
+        const type = typeOf(row);
+        const renamed = renames.flatMap(([from, to]) => (from === type ? to : []));
+        const becomes = renamed.length > 0 && vanished.includes(type) ? renamed : [type, ...renamed];
+        return { type, cleaning: cleaningIn(row), becomes };
+      });
+    if (lenses.length === 0) continue;
+    tables = await amendDecisions(session, tables, recleaned(tables, end, spellings, lenses, config.identifiers), {
+      [`${end}identifier_type`]: sql`new_type`,
+      [`${end}identifier_value`]: sql`new_value`,
+      [`${end}cleaning`]: cleaningOfType(config.identifiers, sql`new_type`),
     });
-  if (splits.length === 0) return tables;
-  const cells = { identifier_type: sql`identifier_type`, identifier_value: sql`new_value`, cleaning };
-  return amendDecisions(session, tables, recleanedSplits(tables, spellings, splits, config.identifiers), cells);
+  }
+  if (outdated.some((row) => row.text("kind") === "apart"))
+    refuseCollapsed(await session.query(findDecided(tables, hasCollapsed)));
+  return tables;
+}
+
+function refuseCollapsed([decision]: readonly Fields[]): void {
+  if (!decision) return;
+  throw wouldLapse(
+    `split of run ${decision.text("run_id")}`,
+    `the two identifiers that it keeps apart would both be ${spellDecided(decision)[0]}.`,
+    "If they are one, take it back under the former config with `nexus lift A B`. `nexus decisions` lists the two.",
+  );
 }
 
 function refuseStray([stray]: readonly Fields[]): void {
   if (!stray) return;
   const [kind, from, to] = ["kind", "old_type", "new_type"].map((name) => stray.text(name));
   throw wouldLapse(
-    `${kind} of run ${stray.text("run_id")}`,
+    `${kind === "apart" ? "split" : kind} of run ${stray.text("run_id")}`,
     `the type ${from} is gone, its value now arrives as ${to}, and too few other values have moved with it to show a renaming.`,
     ...(kind === "forget"
       ? [`If it is the same person, first run under the former config: nexus forget ${to}:VALUE --yes`]
       : []),
-    `Or take the decision back with \`nexus lift ${from}:VALUE\`, and make it again after the refresh. \`nexus decisions\` lists them.`,
+    `Or take the decision back with \`nexus lift ${kind === "merge" || kind === "apart" ? "A B" : `${from}:VALUE`}\`, and make it again after the refresh. \`nexus decisions\` lists them.`,
   );
 }
 

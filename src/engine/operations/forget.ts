@@ -10,8 +10,8 @@ import {
   changedEdges,
   disguisedEvents,
   erasedIdentifiers,
-  isTarget,
   labelsNaming,
+  namesTarget,
   reasonCells,
   recordsAtStake,
   replaceVersions,
@@ -32,6 +32,7 @@ import {
 } from "../../../sql/operations/requests.js";
 import { admittedRows } from "../../../sql/read/batch.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
+import { strongestType } from "../../../sql/settings.js";
 import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
 import { columnsOf, tableOf } from "../../../sql/store/literals.js";
@@ -120,10 +121,11 @@ async function decide(
   const empty = given[(await session.one(findEmptyRequest(named))).optionalCount("request_no") ?? -1];
   if (empty) throw emptyRequest(empty);
   const skipShared = !acceptShared && (from !== undefined || given.length > 1);
+  const breadth = { wholeEntity, skipShared, accountType: strongestType(session.config.policy) };
   const holding = await session.scratch("named entities", namedEntities(named));
-  const requests = await session.scratch("requests", judgeRequests(named, holding, { wholeEntity, skipShared }, runId));
+  const requests = await session.scratch("requests", judgeRequests(named, holding, breadth, runId));
   const entities = requestedEntities(requests, holding);
-  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, wholeEntity));
+  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, breadth, base.tables));
   if (wholeEntity) await warnOfSpared(session, subjects, entities);
   const facts = [...base.rules.facts.values()];
   const hasOdd = (await session.one(countRows({ odd: oddAddresses(subjects) }))).count("odd") > 0;
@@ -158,7 +160,7 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
       changed,
       remaining,
       spellings,
-      moot: STORED.read(DECISIONS, isTarget(identifiers)),
+      moot: STORED.read(DECISIONS, namesTarget(identifiers)),
       splits: subquery(renamedSplits(STORED, disguised)),
       revealed: where(runs, sql`label = ${integer(runId)}`),
     }),
@@ -173,7 +175,7 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
     replaceEdgesWith(changed, counts.count("changed"), asStored(remaining), counts.count("remaining")),
     { table: SPELLINGS, remove: { rows: spellings, on: ["spelling_id"], count: counts.count("spellings") } },
     replaceVersions(RECORDS, await lost(records.versions)),
-    dropDecisions(isTarget(identifiers), counts.count("moot")),
+    dropDecisions(namesTarget(identifiers), counts.count("moot")),
     ...blankValues(identifiers, runs),
   );
   if (counts.count("splits") > 0) tables = await renameSplits(session, tables, disguised);

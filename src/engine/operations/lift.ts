@@ -3,7 +3,7 @@ import { allOf, anyOf, type Sql, sql } from "../../../sql/fragment.js";
 import { liftedForgets } from "../../../sql/operations/lift.js";
 import { storedStandIns } from "../../../sql/read/restore.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
-import { dropDecisions, isKind } from "../../../sql/store/decisions.js";
+import { dropDecisions, isAboutPair, isKind } from "../../../sql/store/decisions.js";
 import { isEvent, isIdentifier, rowsOnEdges, storedRows } from "../../../sql/store/rows.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
 import { loadErasure } from "../clean/erasure.js";
@@ -13,6 +13,7 @@ import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
 import { Session } from "../session.js";
 import type { State } from "../store/state.js";
+import { liftPair } from "./pairs.js";
 import { type OperationOptions, readEvent, type Subject } from "./subject.js";
 
 /** Filters for the decisions that go, and for the stored rows that they bore on. */
@@ -24,18 +25,21 @@ async function select(session: Session, subject: Subject, base: State): Promise<
   if (subject.identifier === undefined) return { lifted: isKind("quarantine"), touched: sql`unlinked = 'quarantined'` };
   const { type, value } = await readIdentifier(session, subject.identifier);
   const touched = isIdentifier(type, value);
+  const named = sql`(${touched} AND NOT (${isAboutPair}))`;
   const erasure = await loadErasure(session, base);
-  if (!erasure) return { lifted: touched, touched };
+  if (!erasure) return { lifted: named, touched };
   const written = splitIdentifier(subject.identifier).value;
   const forgets = await session.scratch("lifted forgets", liftedForgets(erasure, type, value, written));
-  return { lifted: anyOf([touched, isIn("decision_id", forgets)]), touched };
+  return { lifted: anyOf([named, isIn("decision_id", forgets)]), touched };
 }
 
 /** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, under the limits, so entities may merge. */
-export const lift = (session: Session, subject: Subject, { reason }: OperationOptions): Operation => ({
+export const lift = (session: Session, subject: Subject, options: OperationOptions): Operation => ({
+  ...options,
   kind: "lift",
-  reason,
   async plan(base) {
+    const { identifier, other } = subject;
+    if (identifier !== undefined && other !== undefined) return liftPair(session, base, [identifier, other]);
     const { lifted, touched } = await select(session, subject, base);
     const going = (filter = sql`TRUE`) => base.tables.read(DECISIONS, allOf([lifted, filter]));
     const found = await session.one(
@@ -45,7 +49,11 @@ export const lift = (session: Session, subject: Subject, { reason }: OperationOp
         of_format_1: going(sql`kind = 'forget' AND reach IS NULL`),
       }),
     );
-    if (found.count("lifted") === 0) throw notFound("There is no such decision.", "`nexus decisions` lists them.");
+    if (found.count("lifted") === 0)
+      throw notFound(
+        "There is no such decision.",
+        "`nexus decisions` lists them. For one about two identifiers, name both.",
+      );
     const liftsForget = found.count("forgets") > 0;
     if (liftsForget) {
       session.warn(

@@ -26,7 +26,7 @@ export async function migrate(session: Session): Promise<MigrationResult> {
     // Views that were made before the first run committed came from the config.
     const rules = state.lastRunId > 0 ? state.rules : rulesAfter(session.config, state.rules, NOTHING_SEEN, []);
     const cleaning = cleaningOfType(absorbedSettings(session.config, rules));
-    await toFormat2(session, state, claim, { objects: objectsFor(rules), cleaning });
+    await toFormat2(session, state, claim, { objects: objectsFor(rules, session.config), cleaning });
   });
   return { outcome: "migrated", ...result };
 }

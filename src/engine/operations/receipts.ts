@@ -1,6 +1,6 @@
 import type { Sql, Statement } from "../../../sql/fragment.js";
 import { listSpared } from "../../../sql/operations/receipts.js";
-import { STRONGEST_TYPE } from "../../../sql/operations/requests.js";
+import { strongestType } from "../../../sql/settings.js";
 import { identifierOf } from "../clean/identifier.js";
 import { groupRows } from "../fields.js";
 import { some, spellIdentifier } from "../phrases.js";
@@ -36,7 +36,7 @@ export async function readReceipts(
     if (names.length > 0) session.warn(message(some(names)));
   };
   const twoPeople = (names: string) =>
-    `The entity of ${names} has several of ${STRONGEST_TYPE}, so it may be two people.`;
+    `The entity of ${names} has several of ${strongestType(session.config.policy)}, so it may be two people.`;
   warn(
     ({ found }) => !found,
     (names) => `Nothing is stored of ${names}. Check the spelling. It is kept out all the same.`,
@@ -56,7 +56,7 @@ export async function warnOfSpared(session: Session, subjects: Sql, entities: Sq
   const spared = (await session.query(listSpared(subjects, entities))).map(identifierOf);
   if (spared.length === 0) return;
   session.warn(
-    `These stay, as they are temporal or quarantined and may be other people's too: ${some(spared.map(spellIdentifier))}. Forget each by name if it must go.`,
+    `These stay, as they are temporal, quarantined or shared, and may be other people's too: ${some(spared.map(spellIdentifier))}. Forget each by name if it must go.`,
   );
 }
 

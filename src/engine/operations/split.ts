@@ -11,7 +11,8 @@ import { readIdentifier } from "../clean/identifier.js";
 import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
 import { Session } from "../session.js";
-import { nextRunId } from "../store/state.js";
+import { nextRunId, type State } from "../store/state.js";
+import { decidePair, guardUnmerged } from "./pairs.js";
 import { type OperationOptions, readEvent, type Subject } from "./subject.js";
 
 interface Selection {
@@ -23,7 +24,8 @@ interface Selection {
   readonly unknown?: string;
 }
 
-async function select(session: Session, subject: Subject, runId: number): Promise<Selection> {
+async function select(session: Session, subject: Subject, base: State): Promise<Selection> {
+  const runId = nextRunId(base);
   if (subject.event !== undefined) {
     const { source, eventId } = readEvent(session, subject.event);
     const rows = rowsOfEvent(source, eventId);
@@ -42,17 +44,20 @@ async function select(session: Session, subject: Subject, runId: number): Promis
       `${type} is temporal, so it links nothing already.`,
       "To undo one assignment: nexus split --event SOURCE:ID",
     );
+  await guardUnmerged(session, base, { type, value });
   const loosened = oneIdentifier(type, value);
   const decisions = splitIdentifiers(loosened, cleaning, runId);
   return { loosened, rows: rowsCarrying(STORED, loosened), decisions, unknown: `No entity has ${type}:${value}.` };
 }
 
-/** Stops an identifier or an event from linking, for good. */
+/** Stops an identifier or an event from linking, or keeps two identifiers apart, for good. */
 export const split = (session: Session, subject: Subject, { reason }: OperationOptions): Operation => ({
   kind: "split",
   reason,
   async plan(base) {
-    const { loosened, rows, unknown, ...selected } = await select(session, subject, nextRunId(base));
+    const { identifier, other } = subject;
+    if (identifier !== undefined && other !== undefined) return decidePair(session, base, "apart", [identifier, other]);
+    const { loosened, rows, unknown, ...selected } = await select(session, subject, base);
     const decisions = await session.scratch("decisions", selected.decisions);
     const found = await session.one(countRows({ mapped: having(base.tables, MAPPING, loosened), decisions }));
     if (unknown && found.count("mapped") === 0)

@@ -20,8 +20,9 @@ export interface OperationOptions {
   readonly reason?: string | undefined;
 }
 
-export function guardSubject({ identifier, event, quarantined }: Subject): void {
-  if ([identifier !== undefined, event !== undefined, quarantined === true].filter(Boolean).length === 1) return;
+export function guardSubject({ identifier, other, event, quarantined }: Subject): void {
+  const named = [identifier !== undefined, event !== undefined, quarantined === true];
+  if (named.filter(Boolean).length === 1 && (other === undefined || identifier !== undefined)) return;
   throw refusal(
     "usage",
     "Name exactly one of TYPE:VALUE, --event and --quarantined.",

@@ -9,8 +9,9 @@ import type { Stamp } from "../../../sql/stamp.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { SPELLINGS } from "../../../sql/store/tables.js";
-import { feedId } from "../../config/model.js";
+import { type Config, feedId } from "../../config/model.js";
 import { didYouMean } from "../../config/names.js";
+import { mistypedRanks } from "../../config/policy.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -99,10 +100,9 @@ export async function stageIdentifiers(
   const declared = session.config.sources.flatMap(({ identifiers }) => identifiers ?? []).map(({ type }) => type);
   const types = new Set([...seen.identifierTypes, ...declared]);
   warnOfSpellings(session, "Identifier", types);
-  warnOfIdleRules(
-    session,
-    [...types].map((type) => type.toLowerCase()),
-  );
+  const folded = [...types].map((type) => type.toLowerCase());
+  guardPriority(session.config, [...folded, ...base.rules.identifiers.keys()]);
+  warnOfIdleRules(session, folded);
   warnOfSpellings(session, "Entity", seen.entityTypes);
 
   const add = { rows: newSpellings(staged.spellings), count: tally[0]?.count("new_spellings") ?? 0 };
@@ -146,14 +146,18 @@ function warnOfSpellings(session: Session, kind: string, types: ReadonlySet<stri
 
 /** A rule under a mistyped name would block nothing, silently. */
 function warnOfIdleRules(session: Session, types: readonly string[]): void {
-  const warnOf = (named: readonly string[], describe: (type: string) => string): void => {
-    const unnamed = types.filter((type) => !named.includes(type));
-    for (const type of named.filter((name) => !types.includes(name))) {
-      const guess = didYouMean(type, unnamed);
-      if (guess) session.warn(`${describe(type)} no identifier type in this batch.${guess}`);
-    }
-  };
-  const { configuredTypes, policy } = session.config;
-  warnOf(configuredTypes, (type) => `The rules under identifiers.${type} match`);
-  if (policy.priority.length > policy.limits.length) warnOf(policy.priority, (type) => `${type} in priority matches`);
+  const { configuredTypes } = session.config;
+  const unruled = types.filter((type) => !configuredTypes.includes(type));
+  for (const type of configuredTypes.filter((ruled) => !types.includes(ruled))) {
+    const guess = didYouMean(type, unruled);
+    if (guess) session.warn(`The rules under identifiers.${type} match no identifier type in this batch.${guess}`);
+  }
+}
+
+/** A type that was meant to be strongest would rank last. */
+function guardPriority({ policy, configuredTypes }: Config, types: readonly string[]): void {
+  const faults = mistypedRanks(policy.priority, configuredTypes, types, false);
+  if (faults.length === 0) return;
+  const message = faults.map(([, fault]) => `priority ${fault}.`).join("\n");
+  throw refusal("config_invalid", message, "Correct priority in the config, and run again.");
 }

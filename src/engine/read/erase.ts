@@ -28,7 +28,11 @@ export async function scrubRows(
 ): Promise<ScrubbedRows> {
   const claims = await session.scratch("claims on rows", rowClaims(erasure, batch));
   const ids = await session.scratch("erased ids", erasedIds(erasure, batch.rows, claims, runId));
-  return { rows: await session.scratch("scrubbed rows", scrubbedRows(erasure, batch.rows, claims, ids)), claims, ids };
+  return {
+    rows: await session.scratch("scrubbed rows", scrubbedRows(erasure, batch.rows, claims, ids, session.config.policy)),
+    claims,
+    ids,
+  };
 }
 
 /** Versions once erasure has been through them. */

@@ -8,8 +8,8 @@ import { Fields } from "../fields.js";
 import { counted, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
 import { nextRunId, type State } from "../store/state.js";
-import type { Groups } from "./components.js";
 import { HUB_NEIGHBOURS, hubAdvice, warnOfHubs } from "./hubs.js";
+import type { Groups } from "./limits.js";
 import type { Scope } from "./scope.js";
 
 export interface Counts {
@@ -23,13 +23,24 @@ export interface Counts {
   readonly repointed: number;
   /** Known identifiers that were seen again. */
   readonly reobserved: number;
-  /** Entities that were split off. */
+  /** Entities that were split off, or that took identifiers from another. */
   readonly split: number;
   /** Identifiers that were forgotten. */
   readonly removed: number;
+  /** Pairs that a limit refuses, and did not before. */
+  readonly refused: number;
 }
 
-export const NO_COUNTS: Counts = { born: 0, accreted: 0, merged: 0, repointed: 0, reobserved: 0, split: 0, removed: 0 };
+export const NO_COUNTS: Counts = {
+  born: 0,
+  accreted: 0,
+  merged: 0,
+  repointed: 0,
+  reobserved: 0,
+  split: 0,
+  removed: 0,
+  refused: 0,
+};
 
 /** What a rebuild does to the ids that consumers hold. */
 export interface IdChanges {
@@ -71,11 +82,14 @@ const PARTS_LISTED = 50;
 export async function assignIds(
   session: Session,
   base: State,
-  { scope, groups, tables }: { scope: Scope; groups: Groups; tables: Tables },
+  { scope, groups }: { scope: Scope; groups: Groups },
   prior: Prior = priorInEpoch(base.epoch, nextRunId(base)),
 ): Promise<Moves> {
   const { reopened } = scope;
-  const table = await session.scratch("moves", movesOf(groups.labelled, tables, prior, reopened));
+  const { tables } = groups;
+  // Priority matters only to an id whose identifiers may part.
+  const priority = (reopened ?? prior.claims) || groups.isContested ? scope.policy.priority : [];
+  const table = await session.scratch("moves", movesOf(groups.labelled, tables, { ...prior, priority }, reopened));
   // A reopened entity's hubs are no news.
   const hubs = reopened ? undefined : subquery(hubsOfLinks(groups.linkMembers, HUB_NEIGHBOURS));
   const tally = await session.one(tallyMoves(table, groups.nodes, hubs));
@@ -88,8 +102,9 @@ export async function assignIds(
       ...tally.counts(["born", "accreted", "merged", "repointed", "reobserved"]),
       split: tally.count("split_off"),
       removed: tally.count("removed"),
+      refused: groups.refused,
     },
-    entitiesAdded: tally.count("born") + tally.count("new_parts") - tally.count("retired"),
+    entitiesAdded: tally.count("started") - tally.count("retired"),
     idChanges: prior.former && (await session.one(compareWithFormer(table, prior.former))).counts(ID_CHANGES),
     parts: reopened && (await session.query(listParts(reopened, table, PARTS_LISTED))).map(partOf),
     rounds: groups.rounds,

@@ -1,26 +1,58 @@
-import type { Sql } from "../../../sql/fragment.js";
+import { isTemporal } from "../../../sql/clean/spellings.js";
+import { type Sql, sql } from "../../../sql/fragment.js";
+import type { Contest } from "../../../sql/resolve/contested.js";
+import { decidedEnds, withMerges } from "../../../sql/resolve/decided.js";
 import { entitiesHolding, withRowsOf } from "../../../sql/resolve/scope.js";
+import type { Policy, SettingsByType } from "../../../sql/settings.js";
+import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { MAPPING, SPELLINGS } from "../../../sql/store/tables.js";
 import { Session } from "../session.js";
+import { policyFor } from "../store/rules.js";
+import { nextRunId, type State } from "../store/state.js";
 import type { Admitted } from "./admit.js";
+import type { Delta } from "./delta.js";
 
-/** The rows to resolve. */
-export interface Scope extends Spelled {
+/** The rows to resolve, the merges among them, and what to resolve them by. */
+export interface Scope extends Spelled, Contest {
+  readonly runId: number;
   /** Each entity in it is one node, unless it is reopened. Absent where nothing is known yet. */
   readonly mapping?: Sql | undefined;
   /** The mapping rows of the entities that are resolved again from all their rows. */
   readonly reopened?: Sql | undefined;
+  /** Whether a stored link may be gaining members. */
+  readonly hasStored?: boolean;
+  /** Whether the run makes a decision about a pair. */
+  readonly isDeciding?: boolean | undefined;
 }
+
+export const loadDecided = async (session: Session, tables: Tables, policy: Policy, types: SettingsByType) =>
+  policy.hasPairDecisions
+    ? session.scratch("decided pairs", decidedEnds(tables, sql`NOT ${isTemporal(types)}`))
+    : undefined;
 
 export async function scopeOf(
   session: Session,
+  base: State,
   { batch, tables }: Admitted,
-  loosened: Sql | undefined,
+  delta: Delta,
 ): Promise<Scope> {
+  const policy = policyFor(session.config, base.rules);
+  const decided = await loadDecided(session, tables, policy, session.config.identifiers);
   const mapping = tables.isEmpty(MAPPING) ? undefined : tables.read(MAPPING);
-  if (!loosened || !mapping) return { ...batch, mapping };
-  const reopened = await session.scratch("reopened", entitiesHolding(tables, loosened));
-  const rows = await session.scratch("scope", withRowsOf(reopened, batch.rows, tables));
-  return { rows, spellings: tables.read(SPELLINGS), mapping, reopened };
+  const reopened =
+    delta.loosened && mapping && (await session.scratch("reopened", entitiesHolding(tables, delta.loosened)));
+  const rows = reopened ? await session.scratch("scope", withRowsOf(reopened, batch.rows, tables)) : batch.rows;
+  return {
+    rows: withMerges(rows, decided),
+    spellings: reopened || decided ? tables.read(SPELLINGS) : batch.spellings,
+    tables,
+    policy,
+    decided,
+    runId: nextRunId(base),
+    mapping,
+    reopened,
+    hasStored: (delta.batch?.hasStored && delta.batch.mayLink) ?? false,
+    isDeciding: delta.isDeciding,
+  };
 }

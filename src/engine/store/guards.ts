@@ -7,6 +7,7 @@ import {
   MAPPING,
   READS,
   RECORDS,
+  REFUSED,
   ROWS,
   RUNS,
   SPELLINGS,
@@ -27,7 +28,8 @@ export type RunKind = "incremental" | "plain" | "full_refresh" | "repair" | "mer
 /** How a table differs from what the last commit left, if it does. */
 export function damageTo(table: TableDefinition, state: State): string | undefined {
   if (state.lastRunId === 0) return undefined;
-  if (!state.catalog.has(table.name)) return `${table.name} is missing.`;
+  const isNeeded = table !== REFUSED || state.totals.refused_pairs > 0;
+  if (isNeeded && !state.catalog.has(table.name)) return `${table.name} is missing.`;
   const column = (Object.keys(COUNTED) as (keyof typeof COUNTED)[]).find((name) => COUNTED[name] === table);
   if (!column) return undefined;
   const [actual, expected] = [state.tables.count(table), state.totals[column]];
@@ -86,7 +88,7 @@ function guardIncremental(config: Config, state: State): void {
       `Start the first epoch with: ${FULL_REFRESH}`,
     );
   }
-  const damage = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, RUNS, READS].flatMap(
+  const damage = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, REFUSED, RUNS, READS].flatMap(
     (table) => damageTo(table, state) ?? [],
   );
   if (damage.length > 0) {

@@ -10,6 +10,7 @@ import {
   MAPPING,
   READS,
   RECORDS,
+  REFUSED,
   ROWS,
   SPELLINGS,
   STATE,
@@ -73,7 +74,7 @@ export const nextRunId = ({ lastRunId }: State): number => lastRunId + 1;
 export function afresh(state: State, epoch: number): State {
   const { entityTypes, traits, policy, salt, facts } = state.rules;
   const stores = [...facts.values()].map((fact) => storeOf(fact).table);
-  const emptied = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, ...stores];
+  const emptied = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, REFUSED, ...stores];
   return {
     ...state,
     epoch,

@@ -1,0 +1,50 @@
+import { cleaningOfType } from "../clean/v1.js";
+import { anyOf, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
+import type { SettingsByType } from "../settings.js";
+import { decision, isAboutPair } from "../store/decisions.js";
+import { STORED, Tables } from "../store/overlay.js";
+import { having, type Identified, isIdentifier, oneIdentifier } from "../store/rows.js";
+import { DECISIONS, MAPPING } from "../store/tables.js";
+
+export type Pair = readonly [Identified, Identified];
+
+const isOther = ({ type, value }: Identified): Sql =>
+  sql`other_identifier_type = ${text(type)} AND other_identifier_value = ${text(value)}`;
+
+export const bothOf = (pair: Pair): Sql =>
+  subquery(unionAll(pair.map(({ type, value }) => sql`SELECT * FROM ${oneIdentifier(type, value)} AS named`)));
+
+/** Of a decision, in either order. */
+export const isAbout = ([a, b]: Pair): Sql =>
+  anyOf([
+    sql`(${isIdentifier(a.type, a.value)} AND ${isOther(b)})`,
+    sql`(${isIdentifier(b.type, b.value)} AND ${isOther(a)})`,
+  ]);
+
+export const names = (one: Identified): Sql =>
+  sql`${isAboutPair} AND ${anyOf([sql`(${isIdentifier(one.type, one.value)})`, sql`(${isOther(one)})`])}`;
+
+export const findEnds = (pair: Pair): Statement => ({
+  name: "find the two identifiers",
+  sql: sql`SELECT entity_type, identifier_type, identifier_value FROM ${having(STORED, MAPPING, bothOf(pair))} AS m`,
+});
+
+export const findDecided = (tables: Tables, filter: Sql): Statement => ({
+  name: "find earlier decisions",
+  sql: sql`
+    SELECT kind, identifier_type, identifier_value, other_identifier_type, other_identifier_value, run_id
+    FROM ${tables.read(DECISIONS, filter)} AS d
+    ORDER BY run_id`,
+});
+
+export function pairDecision(kind: "merge" | "apart", [a, b]: Pair, types: SettingsByType, runId: number): Sql {
+  const cells = {
+    identifier_type: text(a.type),
+    identifier_value: text(a.value),
+    other_identifier_type: text(b.type),
+    other_identifier_value: text(b.value),
+    cleaning: cleaningOfType(types, text(a.type)),
+    other_cleaning: cleaningOfType(types, text(b.type)),
+  };
+  return sql`(SELECT ${decision(kind, runId, cells)})`;
+}

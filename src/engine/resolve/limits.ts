@@ -1,0 +1,125 @@
+import { refusal } from "../../../adapters/errors.js";
+import { type Sql, sql, subquery } from "../../../sql/fragment.js";
+import { countRows, isIn, where } from "../../../sql/relations.js";
+import {
+  contestedComponents,
+  freedEntities,
+  linksOf,
+  openedIdentifiers,
+  openedWith,
+  outranked,
+  relabelled,
+} from "../../../sql/resolve/contested.js";
+import { mergeRows } from "../../../sql/resolve/decided.js";
+import {
+  findOverridden,
+  orderedPairs,
+  PAIR,
+  pairsBeyond,
+  reconsidered,
+  refusedAmong,
+  rowsAmong,
+  withValues,
+} from "../../../sql/resolve/refusals.js";
+import { mayRefuse } from "../../../sql/settings.js";
+import type { Tables } from "../../../sql/store/overlay.js";
+import { REFUSED } from "../../../sql/store/tables.js";
+import { shellWord } from "../phrases.js";
+import { Session } from "../session.js";
+import { type Components, findComponents } from "./components.js";
+import { MOST_ROUNDS, settlePairs, tooManyRounds } from "./rounds.js";
+import type { Scope } from "./scope.js";
+
+export interface Groups extends Components {
+  /** With the refused pairs brought up to date. */
+  readonly tables: Tables;
+  /** How many pairs are refused that were not before. */
+  readonly refused: number;
+  /** Whether a limit may have taken a known entity apart. */
+  readonly isContested: boolean;
+}
+
+/** Finds which identifiers belong together: those that are connected, as far as the limits allow. */
+export async function group(session: Session, scope: Scope): Promise<Groups> {
+  const { tables, policy, reopened } = scope;
+  const components = await findComponents(session, scope);
+  const unlimited = { ...components, tables, refused: 0, isContested: false };
+  if (!mayRefuse(policy) && tables.isEmpty(REFUSED)) return unlimited;
+  const settled = await settleContested(session, scope, components.labelled);
+  if (!settled && (!reopened || tables.isEmpty(REFUSED))) return unlimited;
+
+  const before = reconsidered(tables, settled?.placed, reopened);
+  const [gone, added] = [
+    await session.scratch("pairs refused before", sql`SELECT * FROM ${before} AS p`),
+    settled?.refused,
+  ];
+  const found = await session.one(countRows({ gone, ...(added && { added, fresh: pairsBeyond(added, gone) }) }));
+  return {
+    ...components,
+    ...(settled && { labelled: relabelled(components.labelled, settled.placed) }),
+    rounds: components.rounds + (settled?.rounds ?? 0),
+    tables: tables.with({
+      table: REFUSED,
+      remove: { rows: gone, on: PAIR, count: found.count("gone") },
+      add: added && { rows: added, count: found.count("added") },
+    }),
+    refused: found.count("fresh"),
+    isContested: settled !== undefined,
+  };
+}
+
+/**
+ * Resolves the components that would break a limit from all their pairs. Where that takes an entity apart, the entities
+ * that it had refused are opened too, and it is all resolved again.
+ */
+async function settleContested(session: Session, scope: Scope, labelled: Sql) {
+  const { tables, policy, mapping, decided } = scope;
+  const losers = mapping && scope.hasStored ? outranked(withValues(scope), policy) : undefined;
+  const contested = await session.scratch("contested", contestedComponents(labelled, scope, losers));
+  if ((await session.one(countRows({ contested }))).count("contested") === 0) return undefined;
+
+  let opened = await session.scratch("opened", openedIdentifiers(labelled, tables, contested));
+  for (let before = 0; ; ) {
+    const rows = mapping
+      ? [linksOf(opened, tables), ...(decided ? [mergeRows(decided)] : [])]
+      : [rowsAmong(scope, opened)];
+    const pairs = await session.scratch("ordered pairs", orderedPairs(rows, opened, policy));
+    const { placed, rounds } = await settlePairs(session, scope, { opened, pairs }, before);
+    const freed = tables.isEmpty(REFUSED)
+      ? undefined
+      : await session.scratch("freed entities", freedEntities(placed, contested, tables));
+    if (!freed || (await session.one(countRows({ freed }))).count("freed") === 0) {
+      if (decided) await checkDecisions(session, scope, decided, placed);
+      return { placed, rounds, refused: refusedAmong(pairs, placed) };
+    }
+    const more = openedIdentifiers(labelled, tables, where(labelled, isIn("entity_id", freed)), freed);
+    if (rounds >= MOST_ROUNDS) throw await tooManyRounds(session, scope, subquery(more));
+    opened = await session.scratch("opened", openedWith(opened, more));
+    before = rounds;
+  }
+}
+
+/** Trusted links beat a decision to keep two apart. A new decision must not bring that about. */
+async function checkDecisions(session: Session, { runId, isDeciding }: Scope, decided: Sql, placed: Sql) {
+  for (const row of await session.query(findOverridden(decided, placed, runId))) {
+    const ends = [row.text("one_end"), row.text("other_end")];
+    const [both, typed, run] = [ends.join(" and "), ends.map(shellWord).join(" "), row.count("run_id")];
+    if (!isDeciding) {
+      session.warn(
+        `${both} are to be kept apart since run ${run}, but trusted links now join them, and those are never refused. To see which: nexus explain ${typed}`,
+      );
+    } else if (run === runId) {
+      throw refusal(
+        "contradictory_decision",
+        `${both} cannot be kept apart: merges or a trusted source join them, and those are never refused.`,
+        `See what joins them with \`nexus explain ${typed}\`. Take a merge back with \`nexus lift A B\`, or a trusted row with \`nexus split --event\`.`,
+      );
+    } else {
+      throw refusal(
+        "contradictory_decision",
+        `This merge would join ${both}, which run ${run} decided to keep apart.`,
+        `If they are one after all, first take that back: nexus lift ${typed} --yes`,
+      );
+    }
+  }
+}
