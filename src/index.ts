@@ -4,29 +4,32 @@ export type { ConfigInput } from "./config/schema.js";
 export type { Change, ChangeFeed, ChangeList } from "./engine/inspect/changes.js";
 export type { DecisionList, StoredDecision } from "./engine/inspect/decisions.js";
 export type { Diagnosis } from "./engine/inspect/doctor.js";
+export type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
 export type { Explanation, PathStep } from "./engine/inspect/explain.js";
 export type { Finding } from "./engine/inspect/findings.js";
 export type { Entity } from "./engine/inspect/lookup.js";
+export type { WronglyApart, WronglyJoined } from "./engine/inspect/mistakes.js";
 export type { Status } from "./engine/inspect/status.js";
 export type { Verification } from "./engine/inspect/verify.js";
 export type { MigrationResult } from "./engine/operations/migrate.js";
 export type { ForgetOptions } from "./engine/operations/requests.js";
 export type { OperationOptions, Subject } from "./engine/operations/subject.js";
 export type { Receipt } from "./engine/resolve/delta.js";
-export type { RunResult } from "./engine/result.js";
+export type { Regroupings, RunResult } from "./engine/result.js";
 export type { ProgressEvent } from "./engine/session.js";
 export type { ExportOptions, ExportResult } from "./export/export.js";
 export type { ExportFormat } from "./export/formats.js";
 export type { DraftedSource } from "./init/draft.js";
 export { type InitFromOptions, type InitFromResult, initFrom } from "./init/from.js";
 export { type InitOptions, type InitResult, init } from "./init/init.js";
-export {
-  type FullRefreshOptions,
-  type LookupOptions,
-  Nexus,
-  type NexusOptions,
-  type RangeOptions,
-  type RepairOptions,
-  type RunOptions,
-  type StatusOptions,
-} from "./nexus.js";
+export { Nexus } from "./nexus.js";
+export type {
+  FullRefreshOptions,
+  LookupOptions,
+  NexusOptions,
+  RangeOptions,
+  RepairOptions,
+  RunOptions,
+  StatusOptions,
+  ThresholdOptions,
+} from "./options.js";

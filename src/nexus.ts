@@ -2,14 +2,13 @@ import type { Connection } from "../adapters/connection.js";
 import { hasCode, refusal } from "../adapters/errors.js";
 import { connect } from "../adapters/index.js";
 import { DURATION_HINT, parseDuration } from "../adapters/settings.js";
-import { parseStamp, type Stamp, type StampRange } from "../sql/stamp.js";
 import type { AuditOptions, AuditResult } from "./audit/audit.js";
 import { loadConfig } from "./config/load.js";
 import type { Config } from "./config/model.js";
-import type { ConfigInput } from "./config/schema.js";
 import { type Change, type ChangeFeed, type ChangeList, streamChanges } from "./engine/inspect/changes.js";
 import { type DecisionList, storedDecisions } from "./engine/inspect/decisions.js";
 import type { Diagnosis } from "./engine/inspect/doctor.js";
+import type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
 import type { Explanation } from "./engine/inspect/explain.js";
 import type { Entity } from "./engine/inspect/lookup.js";
 import { type Status, status } from "./engine/inspect/status.js";
@@ -19,86 +18,31 @@ import { repair } from "./engine/operations/repair.js";
 import type { ForgetOptions } from "./engine/operations/requests.js";
 import { incrementalRun } from "./engine/operations/run.js";
 import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
-import { type Operation, runPipeline } from "./engine/pipeline.js";
+import { type Mode, type Operation, runPipeline } from "./engine/pipeline.js";
 import type { RunResult } from "./engine/result.js";
-import { type Hooks, Session } from "./engine/session.js";
+import { Session } from "./engine/session.js";
 import { OUTDATED } from "./engine/store/state.js";
 import type { ExportOptions, ExportResult } from "./export/export.js";
 import type { DraftedSource } from "./init/draft.js";
+import {
+  type FullRefreshOptions,
+  type LookupOptions,
+  type NexusOptions,
+  type RangeOptions,
+  type RepairOptions,
+  type RunOptions,
+  rangeOption,
+  type StatusOptions,
+  stampOption,
+  type ThresholdOptions,
+} from "./options.js";
 
-export interface NexusOptions extends Hooks {
-  /** A config file's path, or its content. By default `nexus.yml` in the working folder. */
-  readonly config?: string | ConfigInput | undefined;
-  /** One of the config's `targets`. */
-  readonly target?: string | undefined;
-}
+export type { NexusOptions };
 
-export interface RunOptions {
-  /** By default the config's `incremental`. */
-  readonly incremental?: boolean | undefined;
-  /** Absorb rows stamped up to and including this ISO 8601 time. */
-  readonly until?: string | undefined;
-  /** Read only these sources and facts. */
-  readonly select?: readonly string[] | undefined;
-  readonly dryRun?: boolean | undefined;
-}
-
-export interface FullRefreshOptions {
-  /** Without this, nothing is written and the result is a preview. */
-  readonly epoch?: boolean | undefined;
-  /** Kept in the ledger. */
-  readonly reason?: string | undefined;
-  /** Go on although the log is missing or has lost rows. */
-  readonly acceptLostLog?: boolean | undefined;
-  /** Give each old id to the new entity that holds most of its identifiers. */
-  readonly keepIds?: boolean | undefined;
-  /** The same, from another tool's mapping tables. */
-  readonly keepIdsFrom?: readonly string[] | undefined;
-}
-
-/** Both ends are ISO 8601 times, and inclusive. */
-export interface RangeOptions {
-  readonly from?: string | undefined;
-  readonly to?: string | undefined;
-}
-
-export interface RepairOptions extends RangeOptions {
-  readonly dryRun?: boolean | undefined;
-  /** Remove the facts of the range whose key the source no longer has. */
-  readonly deleteMissing?: boolean | undefined;
-}
-
-export interface StatusOptions {
-  /** Such as `2h`. An older watermark is then a problem. */
-  readonly maxLag?: string | undefined;
-}
-
-export interface LookupOptions {
-  /** Answer as known after this run. */
-  readonly run?: number | undefined;
-  /** The business time at which to find a temporal identifier's holder. By default now. */
-  readonly at?: string | undefined;
-  /** `false` gives only the entity and its identifiers. */
-  readonly profile?: boolean | undefined;
-  /** Give everything that is stored on the entity. */
-  readonly all?: boolean | undefined;
-}
-
-function rangeOption(options: RangeOptions): StampRange {
-  const [from = null, to = null] = [stampOption("--from", options.from), stampOption("--to", options.to)];
-  if (from && to && from > to) throw refusal("usage", "--from is later than --to.", "Swap the two.");
-  return { from, to };
-}
-
-function stampOption(name: string, written: string | undefined): Stamp | undefined {
-  const stamp = written === undefined ? undefined : parseStamp(written);
-  if (written === undefined || stamp) return stamp;
-  throw refusal(
-    "usage",
-    `${name} ${written} is not a time.`,
-    "Write it as 2026-01-31 or 2026-01-31T14:00:00Z. With no zone it is UTC.",
-  );
-}
+const modeOf = ({ yes, acceptThresholds }: OperationOptions & ThresholdOptions): Mode => ({
+  dryRun: !yes,
+  acceptThresholds,
+});
 
 /**
  * What the commands do, as methods. Each call connects, works and disconnects, and gives what the command prints with
@@ -117,15 +61,17 @@ export class Nexus {
     until,
     select,
     dryRun = false,
+    acceptThresholds,
   }: RunOptions = {}): Promise<RunResult> {
     const request = { until: stampOption("--until", until), select };
-    if (incremental) return this.operate(dryRun, (session) => incrementalRun(session, request));
+    const mode = { dryRun, acceptThresholds };
+    if (incremental) return this.operate(mode, (session) => incrementalRun(session, request));
     if (select?.length) {
       const message = "--select needs --incremental: a rebuild from some sources would drop the others.";
       throw refusal("usage", message, "Add --incremental, or leave out --select.");
     }
     const { refresh } = await import("./engine/operations/refresh.js");
-    return this.operate(dryRun, (session) => refresh(session, { kind: "plain", until: request.until }));
+    return this.operate(mode, (session) => refresh(session, { kind: "plain", until: request.until }));
   }
 
   async fullRefresh({
@@ -134,19 +80,27 @@ export class Nexus {
     acceptLostLog,
     keepIds,
     keepIdsFrom,
+    diff,
+    acceptThresholds,
   }: FullRefreshOptions = {}): Promise<RunResult> {
-    const request = { kind: "full_refresh", reason, acceptLostLog, keepIds, keepIdsFrom } as const;
+    const writeDiff =
+      diff === undefined
+        ? undefined
+        : await (await import("./export/diff.js")).prepareDiff(diff, this.config, this.options);
+    const request = { kind: "full_refresh", reason, acceptLostLog, keepIds, keepIdsFrom, writeDiff } as const;
     const { refresh } = await import("./engine/operations/refresh.js");
-    return this.operate(!epoch, (session) => refresh(session, request));
+    return this.operate({ dryRun: !epoch, acceptThresholds }, (session) =>
+      refresh(session, { ...request, isPreview: !epoch }),
+    );
   }
 
   /** Offers a range of one source or fact again, by default all of it. */
   async repair(
     name: string,
-    { dryRun = false, deleteMissing = false, ...range }: RepairOptions = {},
+    { dryRun = false, deleteMissing = false, acceptThresholds, ...range }: RepairOptions = {},
   ): Promise<RunResult> {
     const replay = { ...rangeOption(range), deleteMissing };
-    return this.operate(dryRun, (session) => repair(session, name, replay));
+    return this.operate({ dryRun, acceptThresholds }, (session) => repair(session, name, replay));
   }
 
   /** Compares the named sources and facts, by default all, with what has been absorbed. It writes nothing. */
@@ -156,25 +110,31 @@ export class Nexus {
     return this.session(true, (session) => doctor(session, names, range));
   }
 
-  /** Stops an identifier or an event from linking, and takes apart what it joined. */
+  /** Joins the entities of two `type:value` identifiers, whatever the limits say. */
+  async merge(one: string, other: string, options: OperationOptions & ThresholdOptions = {}): Promise<RunResult> {
+    const { merge } = await import("./engine/operations/merge.js");
+    return this.operate(modeOf(options), (session) => merge(session, one, other, options));
+  }
+
+  /** Stops an identifier or an event from linking and takes apart what it joined, or keeps two identifiers apart. */
   async split(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
     guardSubject(subject);
     const { split } = await import("./engine/operations/split.js");
-    return this.operate(!options.yes, (session) => split(session, subject, options));
+    return this.operate(modeOf(options), (session) => split(session, subject, options));
   }
 
-  /** Takes back a split, a quarantine or a forget. */
-  async lift(subject: Subject, options: OperationOptions = {}): Promise<RunResult> {
+  /** Takes back a merge, a split, a quarantine or a forget. */
+  async lift(subject: Subject, options: OperationOptions & ThresholdOptions = {}): Promise<RunResult> {
     guardSubject(subject);
     const { lift } = await import("./engine/operations/lift.js");
-    return this.operate(!options.yes, (session) => lift(session, subject, options));
+    return this.operate(modeOf(options), (session) => lift(session, subject, options));
   }
 
   /** Erases one `type:value`, or several in one run, from every nexus table, and keeps them out. */
   async forget(identifier: string | readonly string[], options: ForgetOptions = {}): Promise<RunResult> {
     const { forget, dropLeftovers } = await import("./engine/operations/forget.js");
     return this.session(!options.yes, async (session) => {
-      const result = await runPipeline(session, forget(session, [identifier].flat(), options), !options.yes);
+      const result = await runPipeline(session, forget(session, [identifier].flat(), options), modeOf(options));
       if (options.yes) await dropLeftovers(session);
       return { ...result, requests: result.requests ?? [] };
     });
@@ -222,6 +182,13 @@ export class Nexus {
     return this.session(true, await prepareAudit(options, this.config, this.options.config));
   }
 
+  /** Pairwise precision and recall against identifiers whose true people are known. */
+  async evaluate(options: EvaluateOptions): Promise<Evaluation> {
+    const { evaluate, guardMinimums } = await import("./engine/inspect/evaluate.js");
+    guardMinimums(options);
+    return this.session(true, (session) => evaluate(session, options));
+  }
+
   /** The entities that changed after run `since`. */
   async changes(since: number): Promise<ChangeList> {
     const pages: Change[][] = [];
@@ -256,8 +223,8 @@ export class Nexus {
     return connect(this.config.warehouse, { directory: this.config.directory, readOnly, signal: this.options.signal });
   }
 
-  private operate(dryRun: boolean, operation: (session: Session) => Operation): Promise<RunResult> {
-    return this.session(dryRun, (session) => runPipeline(session, operation(session), dryRun));
+  private operate(mode: Mode, operation: (session: Session) => Operation): Promise<RunResult> {
+    return this.session(mode.dryRun, (session) => runPipeline(session, operation(session), mode));
   }
 
   /** Work that finds an older format starts again after a migration, which needs a connection that may write. */

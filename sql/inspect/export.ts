@@ -2,6 +2,7 @@ import { timeOf } from "../clean/times.js";
 import type { Column } from "../dialect.js";
 import { cast, columnName, integer, listLines, ownTable, type Sql, type Statement, sql, word } from "../fragment.js";
 import { epochMicros, textOf } from "../functions.js";
+import { DIFF_COLUMNS, DIFF_ORDER } from "../operations/regrouping.js";
 import { EARLIEST, LATEST } from "../stamp.js";
 
 export const hasTimeOfDay = ({ kind }: Pick<Column, "kind">): boolean => kind === "datetime" || kind === "instant";
@@ -22,4 +23,14 @@ export const readForExport = (table: string, columns: readonly Column[]): Statem
     SELECT
       ${listLines(columns.map((column, index) => sql`${exportedValue(column)} AS ${word(`c${index}`)}`))}
     FROM ${ownTable(table)}`,
+});
+
+/** The same for `regrouped` rows, with each entity's together. */
+export const readDiff = (rows: Sql): Statement => ({
+  name: "export the diff",
+  sql: sql`
+    SELECT
+      ${listLines(DIFF_COLUMNS.map((name, index) => sql`${word(name)} AS ${word(`c${index}`)}`))}
+    FROM ${rows}
+    ORDER BY ${DIFF_ORDER}`,
 });

@@ -14,7 +14,14 @@ export const moveMapping = (moves: Sql, counts: { added: number; removed: number
   add: { rows: where(moves, sql`entity_id IS NOT NULL`), count: counts.added },
 });
 
-/** It counts `hubs` too, which saves most runs the statement that names them. */
+/** The losers of the largest merge, and its survivor. */
+const mostFused = (moves: Sql): Sql => sql`
+  (
+    SELECT MAX(losers) + 1
+    FROM (SELECT COUNT(DISTINCT previous_entity_id) AS losers FROM ${moves} WHERE reason = 'repointed' GROUP BY entity_id) AS merges
+  )`;
+
+/** It counts `hubs` and finds the largest merge too, which saves most runs the statements that look into them. */
 export function tallyMoves(moves: Sql, nodes: Sql, hubs: Sql | undefined): Statement {
   const entities = (column: Sql, test: Sql): Sql => sql`COUNT(DISTINCT CASE WHEN ${test} THEN ${column} END)`;
   return {
@@ -31,6 +38,7 @@ export function tallyMoves(moves: Sql, nodes: Sql, hubs: Sql | undefined): State
         ${entities(sql`previous_entity_id`, sql`retires`)} AS retired,
         ${list(["accreted", "repointed", "removed"].map((reason) => sql`${countWhere(sql`reason = ${text(reason)}`)} AS ${word(reason)}`))},
         ${countOf(where(nodes, sql`reobserved`))} AS reobserved,
+        ${mostFused(moves)} AS fused,
         ${hubs ? countOf(hubs) : sql`0`} AS hubs_found
       FROM ${moves}`,
   };

@@ -2,13 +2,13 @@ import { Flags } from "@oclif/core";
 import { refusal } from "../../adapters/errors.js";
 import { describeRun } from "../ui/run.js";
 import { NexusCommand } from "./base.js";
-import { reasonFlag } from "./flags.js";
+import { reasonFlag, thresholdFlag } from "./flags.js";
 
 export class FullRefresh extends NexusCommand {
   static override summary = "Rebuild from the sources, and start a new epoch.";
   static override description =
     "Entity ids may change, so tell those who hold them first. The log is kept, and records each old and new id. " +
-    "Without --epoch this shows how many ids would change or vanish, and exits 2.";
+    "Without --epoch this shows which entities would merge and split and how many ids would change, and exits 2.";
   static override flags = {
     epoch: Flags.boolean({ summary: "Go ahead, and start the epoch." }),
     ...reasonFlag,
@@ -19,10 +19,19 @@ export class FullRefresh extends NexusCommand {
       summary: "The same, from another tool's mapping tables.",
     }),
     "accept-lost-log": Flags.boolean({ summary: "Go on although the log is missing or has lost rows." }),
+    diff: Flags.string({
+      helpValue: "FILE",
+      summary: "Write every identifier of the entities that merge or split, as .csv, .jsonl or .parquet.",
+    }),
+    ...thresholdFlag,
   };
   static override examples = [
     { description: "Rebuild, changing as few ids as can be", command: "nexus full-refresh --epoch --keep-ids" },
     { description: "See what a rebuild would do to the ids", command: "nexus full-refresh" },
+    {
+      description: "Try other rules on a copy of the config",
+      command: "nexus full-refresh --config trial.yml --keep-ids --diff diff.csv",
+    },
     {
       description: "Apply changed rules to all rows",
       command: 'nexus full-refresh --epoch --reason "phones now get a country code"',
@@ -39,6 +48,8 @@ export class FullRefresh extends NexusCommand {
         acceptLostLog,
         keepIds: flags["keep-ids"],
         keepIdsFrom: flags["keep-ids-from"],
+        diff: flags.diff,
+        acceptThresholds: flags["accept-thresholds"],
       }),
     );
     if (epoch) return this.printSummary(flags, result, describeRun);

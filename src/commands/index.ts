@@ -2,6 +2,7 @@ import { Audit } from "./audit.js";
 import { Changes } from "./changes.js";
 import { Decisions } from "./decisions.js";
 import { Doctor } from "./doctor.js";
+import { Evaluate } from "./evaluate.js";
 import { Explain } from "./explain.js";
 import { Export } from "./export.js";
 import { Forget } from "./forget.js";
@@ -9,6 +10,7 @@ import { FullRefresh } from "./full-refresh.js";
 import { Init } from "./init.js";
 import { Lift } from "./lift.js";
 import { Lookup } from "./lookup.js";
+import { Merge } from "./merge.js";
 import { Migrate } from "./migrate.js";
 import { Repair } from "./repair.js";
 import { Run } from "./run.js";
@@ -24,10 +26,12 @@ export const COMMANDS = {
   lookup: Lookup,
   explain: Explain,
   audit: Audit,
+  evaluate: Evaluate,
   changes: Changes,
   verify: Verify,
   doctor: Doctor,
   repair: Repair,
+  merge: Merge,
   split: Split,
   forget: Forget,
   decisions: Decisions,

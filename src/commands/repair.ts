@@ -1,7 +1,7 @@
 import { Args, Flags } from "@oclif/core";
 import { describeRun } from "../ui/run.js";
 import { NexusCommand } from "./base.js";
-import { dryRunFlag, rangeFlags } from "./flags.js";
+import { dryRunFlag, rangeFlags, thresholdFlag } from "./flags.js";
 
 export class Repair extends NexusCommand {
   static override summary = "Offer a range of a source or fact again.";
@@ -13,6 +13,7 @@ export class Repair extends NexusCommand {
     ...rangeFlags,
     ...dryRunFlag,
     "delete-missing": Flags.boolean({ summary: "Remove the facts of the range whose key the source no longer has." }),
+    ...thresholdFlag,
   };
   static override examples = [
     { description: "Bring in a backfill", command: "nexus repair web --from 2026-01-04 --to 2026-01-06" },
@@ -24,10 +25,16 @@ export class Repair extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Repair);
-    const { from, to, "dry-run": dryRun, "delete-missing": deleteMissing } = flags;
+    const {
+      from,
+      to,
+      "dry-run": dryRun,
+      "delete-missing": deleteMissing,
+      "accept-thresholds": acceptThresholds,
+    } = flags;
     this.printSummary(
       flags,
-      await this.call(flags, (nexus) => nexus.repair(args.name, { from, to, dryRun, deleteMissing })),
+      await this.call(flags, (nexus) => nexus.repair(args.name, { from, to, dryRun, deleteMissing, acceptThresholds })),
       describeRun,
     );
   }

@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { describeRun } from "../ui/run.js";
 import { NexusCommand } from "./base.js";
-import { dryRunFlag } from "./flags.js";
+import { dryRunFlag, thresholdFlag } from "./flags.js";
 
 export class Run extends NexusCommand {
   static override summary = "Absorb what has arrived, or rebuild from scratch.";
@@ -18,6 +18,7 @@ export class Run extends NexusCommand {
       summary: "Read only these sources and facts.",
     }),
     ...dryRunFlag,
+    ...thresholdFlag,
   };
   static override examples = [
     { description: "From cron, printing only warnings and errors", command: "nexus run --incremental --quiet" },
@@ -30,10 +31,10 @@ export class Run extends NexusCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Run);
-    const { incremental, until, select, "dry-run": dryRun } = flags;
+    const { incremental, until, select, "dry-run": dryRun, "accept-thresholds": acceptThresholds } = flags;
     this.printSummary(
       flags,
-      await this.call(flags, (nexus) => nexus.run({ incremental, until, select, dryRun })),
+      await this.call(flags, (nexus) => nexus.run({ incremental, until, select, dryRun, acceptThresholds })),
       describeRun,
     );
   }

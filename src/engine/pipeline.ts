@@ -6,7 +6,8 @@ import type { Delta, Resolution } from "./resolve/delta.js";
 import { assignIds, describeMoves } from "./resolve/ids.js";
 import { group } from "./resolve/limits.js";
 import { scopeOf } from "./resolve/scope.js";
-import { idleResult, type RunResult, resultOf } from "./result.js";
+import { findExcess, guardThresholds, warnOfCommit, warnOfPreview } from "./resolve/thresholds.js";
+import { idleResult, type Review, type RunResult, resultOf } from "./result.js";
 import { Session } from "./session.js";
 import { guardRun } from "./store/guards.js";
 import { Lease } from "./store/lease.js";
@@ -28,6 +29,19 @@ export interface Operation extends Purpose {
   readonly acceptLostLog?: boolean | undefined;
   /** Looks, and writes nothing. */
   readonly plan: (state: State) => Promise<Plan>;
+  /** Looks at the run once it is worked out, before the commit. */
+  readonly review?: Reviewer | undefined;
+}
+
+export interface Reviewer {
+  readonly steps: readonly string[];
+  readonly of: (run: WorkedRun, delta: Delta) => Promise<Review>;
+}
+
+export interface Mode {
+  readonly dryRun: boolean;
+  /** Commit although the run passes a threshold of `fail_if`. */
+  readonly acceptThresholds?: boolean | undefined;
 }
 
 export interface Plan {
@@ -37,21 +51,40 @@ export interface Plan {
   readonly gather?: (() => Promise<Delta>) | undefined;
 }
 
-export async function runPipeline(session: Session, operation: Operation, dryRun: boolean): Promise<RunResult> {
+export async function runPipeline(session: Session, operation: Operation, mode: Mode): Promise<RunResult> {
+  const { dryRun } = mode;
   const found = await loadState(session);
   guardRun(session, found, operation.kind, operation.acceptLostLog);
-  session.plan([...(operation.steps ?? []), STEPS.resolve, STEPS.facts, STEPS.commit]);
+  session.plan([
+    ...(operation.steps ?? []),
+    STEPS.resolve,
+    STEPS.facts,
+    ...(operation.review?.steps ?? []),
+    STEPS.commit,
+  ]);
   const { base, gather } = await operation.plan(found);
   if (!gather) {
     if (!dryRun) await restoreObjects(session, found, base.rules);
     return idleResult(session, operation, found, dryRun);
   }
-  if (dryRun) return resultOf(session, operation, await workOut(session, base, await gather()), "dry_run");
+  const judged = { ...mode, kind: operation.kind };
+  const decide = async () => {
+    const delta = await gather();
+    const run = await workOut(session, base, delta);
+    const excess = await findExcess(session, operation.kind, base, delta, run.resolution);
+    if (excess) (dryRun ? warnOfPreview : guardThresholds)(session, judged, excess);
+    return { run, excess, review: await operation.review?.of(run, delta) };
+  };
+  if (dryRun) {
+    const { run, review } = await decide();
+    return resultOf(session, operation, run, "dry_run", review);
+  }
   return Lease.during(session, found, async (lease) => {
-    const run = await workOut(session, base, await gather());
+    const { run, excess, review } = await decide();
     const commitIt = () => commitRun(session, lease, operation, found, run);
     await session.step(STEPS.commit, commitIt, () => `run ${nextRunId(base)}`);
-    return resultOf(session, operation, run, "committed");
+    if (excess) warnOfCommit(session, judged, base, excess);
+    return resultOf(session, operation, run, "committed", review);
   });
 }
 

@@ -17,7 +17,38 @@ export interface SourceRead {
   readonly watermark: Stamp | null;
 }
 
-export interface RunResult extends Counts {
+/** One entity that several become, or that becomes several. */
+export interface Regrouped {
+  /** The new id for a merge, and the former one for a split. */
+  readonly entity_id: string;
+  /** How many it joins, or falls into. */
+  readonly entities: number;
+  readonly identifiers: number;
+  /** A `type:value` from each of two of those. */
+  readonly examples: readonly string[];
+}
+
+/** So many former `entities` merge, or split, `into` so many. */
+export interface Regroupings {
+  readonly entities: number;
+  readonly into: number;
+  readonly largest: readonly Regrouped[];
+}
+
+export interface DiffFile {
+  readonly file: string;
+  readonly format: string;
+  readonly rows: number;
+}
+
+/** Only for a full refresh that is a preview, or writes a diff. */
+export interface Review {
+  readonly merges?: Regroupings;
+  readonly splits?: Regroupings;
+  readonly diff?: DiffFile;
+}
+
+export interface RunResult extends Counts, Review {
   readonly outcome: "committed" | "noop" | "dry_run";
   readonly kind: RunKind;
   /** NULL unless this run committed. */
@@ -37,7 +68,7 @@ export interface RunResult extends Counts {
   readonly facts: readonly FactResult[];
   /** Identifiers that this run quarantined. */
   readonly quarantined: number;
-  /** Only for a split or a forget: the first of the parts that the affected entities are left as. */
+  /** Only for a split, a forget or a lift: the first of the parts that the affected entities are left as. */
   readonly parts?: readonly Part[];
   /** Only for a forget: one for each request, in their order. */
   readonly requests?: readonly Receipt[];
@@ -48,11 +79,14 @@ export interface RunResult extends Counts {
   readonly warnings: readonly string[];
 }
 
+const listsParts = (kind: RunKind): boolean => kind === "split" || kind === "forget" || kind === "lift";
+
 export function resultOf(
   session: Session,
   { kind }: Purpose,
   run: WorkedRun,
   outcome: RunResult["outcome"],
+  review: Review = {},
 ): RunResult {
   const { base, resolution } = run;
   const { deliveries = [], batch } = run.intake ?? {};
@@ -77,8 +111,9 @@ export function resultOf(
     })),
     facts: run.facts.map(({ result }) => result),
     ...(resolution?.idChanges && { id_changes: resolution.idChanges }),
+    ...review,
     quarantined: resolution?.quarantined ?? 0,
-    ...(resolution?.parts && { parts: resolution.parts }),
+    ...(resolution?.parts && listsParts(kind) && { parts: resolution.parts }),
     ...(run.receipts && { requests: run.receipts }),
     statements: usage.statements,
     bytes_billed: usage.bytesBilled,

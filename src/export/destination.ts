@@ -9,7 +9,7 @@ import { CONFIG_FILES } from "../config/load.js";
 import type { Config, FeedConfig } from "../config/model.js";
 import { replaceFile } from "./replace-file.js";
 
-const EXAMPLES = { "--to": "people.csv", "--html": "audit.html" };
+const EXAMPLES = { "--to": "people.csv", "--html": "audit.html", "--diff": "diff.csv" };
 /** The flag that names the file, for messages. */
 type Flag = keyof typeof EXAMPLES;
 
@@ -60,7 +60,7 @@ function explain(error: unknown, file: string, flag: Flag): NexusError {
   );
 }
 
-/** The file that an export or an audit replaces, all at once or not at all. */
+/** The file that an export, an audit or a diff replaces, all at once or not at all. */
 export class Destination {
   private constructor(
     /** As the user wrote it. */

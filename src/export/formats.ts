@@ -6,13 +6,15 @@ export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 const ALIASES = new Map(Object.entries({ ndjson: "jsonl", pq: "parquet" }));
 
-export function formatOf(file: string, named: string | undefined): ExportFormat {
+const REMEDY = "End the name in .csv, .jsonl or .parquet, or give one of the three with --format.";
+
+export function formatOf(file: string, named: string | undefined, remedy = REMEDY): ExportFormat {
   const written = (named ?? extname(file).slice(1)).toLowerCase();
   const format = EXPORT_FORMATS.find((known) => known === (ALIASES.get(written) ?? written));
   if (format) return format;
   throw refusal(
     "usage",
     named === undefined ? `The name ${file} does not show a format that nexus writes.` : `${named} is not a format.`,
-    "End the name in .csv, .jsonl or .parquet, or give one of the three with --format.",
+    remedy,
   );
 }

@@ -1,5 +1,5 @@
 import { counted, formatCount, spellIdentifier } from "../engine/phrases.js";
-import type { RunResult } from "../index.js";
+import type { Regroupings, RunResult } from "../index.js";
 import { table } from "./output.js";
 
 const DROPPED = {
@@ -47,14 +47,32 @@ function describeRequests({ requests = [], outcome }: RunResult): string[] {
   return rows.length > 0 ? [...table(header, rows), ""] : [];
 }
 
-function describeOutcome(result: RunResult): string {
-  const { born, accreted, merged, repointed, reobserved } = result;
-  if (result.parts || result.requests) {
-    const removed = result.kind === "forget" ? `, ${counted(result.removed, "identifier")} removed` : "";
-    return `${counted(result.split, "entity", "entities")} split off${removed}`;
+function describeCounts(result: RunResult): string[] {
+  const { kind, born, accreted, merged, repointed, reobserved, split } = result;
+  const merges = `${formatCount(merged)} merged${merged > 0 ? ` (${counted(repointed, "identifier")} repointed)` : ""}`;
+  if (kind === "split" || kind === "forget") {
+    return [
+      `${counted(split, "entity", "entities")} split off`,
+      ...(merged > 0 ? [merges] : []),
+      ...(kind === "forget" ? [`${counted(result.removed, "identifier")} removed`] : []),
+    ];
   }
-  const moved = merged > 0 ? ` (${counted(repointed, "identifier")} repointed)` : "";
-  return `${formatCount(born)} born, ${formatCount(accreted)} accreted, ${formatCount(merged)} merged${moved}, ${formatCount(reobserved)} reobserved`;
+  const splits = split > 0 ? [`${counted(split, "entity", "entities")} took identifiers that split from another`] : [];
+  if (kind === "merge")
+    return [merged + split > 0 ? merges : "the two are one entity already, and will stay so", ...splits];
+  if (kind === "lift") return [merges, ...(split > 0 ? [`${counted(split, "entity", "entities")} split off`] : [])];
+  return [
+    `${formatCount(born)} born`,
+    `${formatCount(accreted)} accreted`,
+    merges,
+    `${formatCount(reobserved)} reobserved`,
+    ...splits,
+  ];
+}
+
+function describeOutcome(result: RunResult): string {
+  const refused = result.refused > 0 ? [`${counted(result.refused, "pair")} refused by limits`] : [];
+  return [...describeCounts(result), ...refused].join(", ");
 }
 
 function describeIdChanges({ id_changes: ids, outcome }: RunResult): string[] {
@@ -62,6 +80,21 @@ function describeIdChanges({ id_changes: ids, outcome }: RunResult): string[] {
   return [
     `Of ${counted(ids.former_ids, "former id")}, ${formatCount(ids.ids_retired)} ${outcome === "dry_run" ? "would vanish" : "vanished"}. ` +
       `Identifiers with a changed id: ${formatCount(ids.identifiers_renumbered)}. No longer in any source: ${formatCount(ids.identifiers_dropped)}.`,
+  ];
+}
+
+function describeLargest({ largest }: Regroupings, header: readonly string[]): string[] {
+  const rows = largest.map((one) => [one.entity_id, one.entities, one.identifiers, one.examples.join(", ")]);
+  return rows.length > 0 ? [...table([...header, "Identifiers", "Such as"], rows), ""] : [];
+}
+
+function describeRegroupings({ merges, splits, diff, outcome }: RunResult): string[] {
+  if (!merges || !splits) return [];
+  const phrase = ({ entities, into }: Regroupings, would: string, did: string) =>
+    `${counted(entities, "entity", "entities")} ${outcome === "dry_run" ? `would ${would}` : did}${entities > 0 ? ` into ${formatCount(into)}` : ""}`;
+  return [
+    `${phrase(merges, "merge", "merged")}, and ${phrase(splits, "split", "split")}.`,
+    ...(diff ? [`Wrote ${counted(diff.rows, "identifier")} of those entities to ${diff.file}.`] : []),
   ];
 }
 
@@ -80,15 +113,20 @@ export function describeRun(result: RunResult): string[] {
     (result.bytes_billed === null ? "" : `, ${formatBytes(result.bytes_billed)} billed`);
   if (result.kind === "split" && result.outcome === "noop")
     return ["Nothing to split: any such decision is already stored."];
+  if (result.kind === "merge" && result.outcome === "noop")
+    return ["Nothing to merge: that decision is already stored."];
   if (result.requests?.length === 0) return ["Nothing to forget: the list is empty."];
-  const readsSources = !["split", "forget", "lift"].includes(result.kind);
+  const readsSources = !["merge", "split", "forget", "lift"].includes(result.kind);
   if (readsSources && result.outcome !== "committed" && result.sources.length === 0)
     return [`Nothing new. ${totals}. ${cost}.`];
   return [
     ...describeRequests(result),
     ...describeParts(result),
+    ...(result.merges ? describeLargest(result.merges, ["Largest merges", "Joins"]) : []),
+    ...(result.splits ? describeLargest(result.splits, ["Largest splits", "Parts"]) : []),
     `${headline(result)}: ${describeOutcome(result)}.`,
     ...result.facts.flatMap(describeFact),
+    ...describeRegroupings(result),
     ...describeIdChanges(result),
     `${result.outcome === "dry_run" ? "That would make" : "Now"} ${totals}. ${describeDropped(result)}${cost}.`,
   ];

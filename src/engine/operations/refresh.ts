@@ -18,6 +18,7 @@ import { afresh, nextRunId, type State } from "../store/state.js";
 import { carryDecisions } from "./carry.js";
 import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
 import { bindForeignMappings } from "./keep-ids.js";
+import { compareGroupings, DIFF_STEP, type DiffWriter } from "./regrouping.js";
 
 export interface RefreshRequest {
   readonly kind: "plain" | "full_refresh";
@@ -26,12 +27,19 @@ export interface RefreshRequest {
   readonly acceptLostLog?: boolean | undefined;
   readonly keepIds?: boolean | undefined;
   readonly keepIdsFrom?: readonly string[] | undefined;
+  /** Either has the grouping compared with the former one. */
+  readonly isPreview?: boolean | undefined;
+  readonly writeDiff?: DiffWriter | undefined;
 }
 
 /** Reads every source from its start into empty tables. A full refresh starts an epoch, and a plain run has none. */
 export const refresh = (session: Session, request: RefreshRequest): Operation => ({
   ...request,
   steps: READING_STEPS,
+  review:
+    request.isPreview || request.writeDiff
+      ? { steps: [DIFF_STEP], of: (run, { prior }) => compareGroupings(session, run, prior?.former, request.writeDiff) }
+      : undefined,
   async plan(state) {
     const base = afresh(state, request.kind === "plain" ? 0 : state.epoch + 1);
     const polls = await lookForRows(session, base, { until: request.until });

@@ -70,6 +70,8 @@ export interface Moves {
   readonly tables: Tables;
   readonly counts: Counts;
   readonly entitiesAdded: number;
+  /** The most earlier entities that merge into one. */
+  readonly fused: number;
   /** Only where a mapping is replaced. */
   readonly idChanges: IdChanges | undefined;
   /** Only where entities were reopened. */
@@ -105,6 +107,7 @@ export async function assignIds(
       refused: groups.refused,
     },
     entitiesAdded: tally.count("started") - tally.count("retired"),
+    fused: tally.count("fused"),
     idChanges: prior.former && (await session.one(compareWithFormer(table, prior.former))).counts(ID_CHANGES),
     parts: reopened && (await session.query(listParts(reopened, table, PARTS_LISTED))).map(partOf),
     rounds: groups.rounds,

@@ -50,6 +50,8 @@ const SESSION = [
   "split device:tablet --yes",
   "forget email:hal@example.com",
   "lift device:tablet",
+  "merge user_id:u-ada user_id:u-di",
+  "evaluate --labels ./labels.csv --min-recall 1",
   "decisions",
   "audit",
   "changes --since 0",
@@ -57,15 +59,20 @@ const SESSION = [
   "doctor orders",
   "repair orders --dry-run",
   "full-refresh",
+  "full-refresh --diff ./diff.csv",
   "export runs --to ./runs.csv",
   "migrate",
 ];
+
+/** Wrong both ways, so that each kind of mistake is listed. */
+const LABELS = "type,value,label\nemail,ada@example.com,a\nuser_id,u-ada,b\nuser_id,u-di,b\n";
 
 /** The JSON and exit code of every command, and the public tables that they leave. */
 export async function outputLines(): Promise<string[]> {
   // The fixture lends only its sources: in a new schema, the tables are this build's own.
   const space = openFixture();
   space.write("nexus.yml", `warehouse: {schema: fresh, threads: 1}\n${fixtureFile("nexus.yml").toString()}`);
+  space.write("labels.csv", LABELS);
   const lines: string[] = [];
   for (const line of SESSION) {
     const { exitCode, document } = await invoke(space, line);
