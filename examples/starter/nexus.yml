@@ -12,14 +12,25 @@ incremental: false
 # How far behind a watermark rows may still appear. Cover your slowest load.
 lookback: 1h
 
+# Identifier types, strongest first. Where a limit refuses a link, it is the weakest that gives way.
+# Settle this and max_per_entity before the first run: a later change needs a full refresh.
+# priority: [user_id, email, phone, anonymous_id]
+
+# A run that goes past one of these commits nothing, and names the source and the identifiers to blame.
+fail_if:
+  fused: 20                     # earlier entities joined into one
+  entity_size: 1000             # identifiers in one entity
+  merged: 5000                  # entities retired by merging
+
 # Optional rules by identifier type.
 identifiers:
+  # user_id:
+  #   max_per_entity: 1         # two accounts stay two people, whatever device or phone they share
   email:
     blocked: ["noreply@*", "no-reply@*", "test@test.com"]
-  # anonymous_id:
-  #   max_links: {user_id: 1}   # a device that a second user signs in on stops linking
   # phone:
   #   country_code: 1           # completes numbers that are written the national way
+  #   max_links: 20             # a number seen beside more identifiers than this stops linking
 # Uncomment one of these, and put in your own names.
 sources:
   # web:                        # wide form: the identifiers of one row link

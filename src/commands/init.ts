@@ -13,7 +13,7 @@ export class Init extends NexusCommand {
     from: Flags.string({
       helpValue: "TABLE_OR_FILE",
       exclusive: ["demo"],
-      summary: "Draft a source from its columns. Where a config exists, print the source to paste in.",
+      summary: "Draft a source, with priority, limits and fail_if. Where a config exists, print them to paste in.",
     }),
   };
   static override examples = [

@@ -1,18 +1,22 @@
 import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { type NexusError, refusal } from "../../adapters/errors.js";
-import type { Origin } from "../config/model.js";
+import type { Layout } from "../../sql/inspect/sample.js";
+import type { Config, Origin } from "../config/model.js";
 import { parseTableName } from "../config/names.js";
 import { some } from "../engine/phrases.js";
 import { ColumnFinder } from "../engine/read/columns.js";
 import { LONG_FORM } from "../engine/read/form.js";
 import type { Session } from "../engine/session.js";
 import { guessIdentifiers, hasOwnIdentifier, identifierEntry } from "./identifiers.js";
+import { type Findings, findNeighbours } from "./neighbours.js";
 import type { Guess } from "./recognize.js";
-import { openOrRefuse, type Sample, slugOf, takeSample } from "./sample.js";
-import { eventIdEntries, presetOf, traitEntries } from "./shapes.js";
+import { draftRules, type Rules } from "./rules.js";
+import { openOrRefuse, type Sample, type SampledColumn, slugOf, takeSample } from "./sample.js";
+import { eventIdEntries, isWorthRanking, presetOf, traitEntries } from "./shapes.js";
+import { draftThresholds } from "./thresholds.js";
 import { draftTimes } from "./times.js";
-import { type Entry, renderSource, scalar } from "./yaml.js";
+import { doubtsOf, type Entry, renderEntries, renderSource, scalar } from "./yaml.js";
 
 export interface DraftedSource {
   /** No source of the config has it yet. */
@@ -21,6 +25,22 @@ export interface DraftedSource {
   readonly yaml: string;
   /** What to check before the first run. Each is a comment in `yaml` too. */
   readonly doubts: readonly string[];
+  readonly policy: DraftedPolicy;
+}
+
+/** The top-level keys that go with a source. They are in no config until the user, or a new project, takes them. */
+export interface DraftedPolicy {
+  /** `priority`, limits under `identifiers`, and `fail_if`, where the config lacks them. It may be empty. */
+  readonly yaml: string;
+  /** Each is a comment in `yaml` too. */
+  readonly doubts: readonly string[];
+  /** Whether `yaml` has a key that rows already absorbed could follow only through a full refresh. */
+  readonly needs_refresh: boolean;
+}
+
+export interface Draft {
+  readonly source: Omit<DraftedSource, "policy">;
+  readonly findings: Findings;
 }
 
 const EXTENSION = /\.(csv|tsv|psv|tab|txt|jsonl?|ndjson|parquet|pq|xlsx?|zip)(\.gz(ip)?)?$/i;
@@ -81,18 +101,24 @@ function nothingFound(sample: Sample, from: string, guesses: readonly Guess[]): 
   );
 }
 
-function columnEntries(sample: Sample, name: string, from: string): Entry[] {
+function draftColumns(sample: Sample, name: string, from: string): { entries: Entry[]; layout: Layout<SampledColumn> } {
   const finder = new ColumnFinder(sample.columns);
-  if (LONG_FORM.every((column) => finder.peek(column)))
-    return [{ doubt: "this is taken for long form, so it lists no identifiers: rows that share an edge_id link." }];
+  const [edge, entity, type, value] = LONG_FORM.map((wanted) =>
+    sample.columns.find((column) => column === finder.peek(wanted)),
+  );
+  if (edge && entity && type && value) {
+    const doubt = "this is taken for long form, so it lists no identifiers: rows that share an edge_id link.";
+    return { entries: [{ doubt }], layout: { edge, entity, type, value } };
+  }
   const guesses = guessIdentifiers(sample, name);
   if (guesses.every(({ off }) => off)) throw nothingFound(sample, from, guesses);
-  return [
+  const entries = [
     ...eventIdEntries(sample, guesses),
     { yaml: "identifiers:" },
     ...guesses.map(identifierEntry),
     ...(hasOwnIdentifier(guesses) ? traitEntries(sample, guesses) : []),
   ];
+  return { entries, layout: { slots: guesses.filter(({ off }) => !off) } };
 }
 
 function sampleDoubts(sample: Sample): Entry[] {
@@ -105,7 +131,7 @@ function sampleDoubts(sample: Sample): Entry[] {
 }
 
 /** `from` is a table, or a path from the working folder. The draft is for a config in `directory`. */
-export async function draftSource(session: Session, from: string, directory: string): Promise<DraftedSource> {
+export async function draftFrom(session: Session, from: string, directory: string): Promise<Draft> {
   const { config } = session;
   const origin = originOf(from, config.directory);
   const name = nameFor(
@@ -113,15 +139,42 @@ export async function draftSource(session: Session, from: string, directory: str
     config.sources.map((source) => source.name),
   );
   const sample = await takeSample(session, name, origin);
-  const columns = columnEntries(sample, name, from);
+  const columns = draftColumns(sample, name, from);
   const entries: Entry[] = [
     ...sampleDoubts(sample),
     { yaml: `${origin.kind}: ${scalar(originOf(from, directory).written)}` },
     ...(await draftTimes(session, sample)),
-    ...columns,
+    ...columns.entries,
   ];
   // A run refuses files that lack or repeat a column that it needs, so the draft does too.
   const needed = entries.flatMap(({ column, off }) => (off ? [] : (column ?? [])));
   if (origin.kind === "file") await openOrRefuse(session, name, origin, needed);
-  return { name, yaml: renderSource(name, entries), doubts: entries.flatMap(({ doubt }) => doubt ?? []) };
+  const findings = await findNeighbours(session, sample, columns.layout);
+  return {
+    source: { name, yaml: renderSource(name, entries), doubts: doubtsOf(entries) },
+    findings: { ...findings, types: findings.types.filter((type) => isWorthRanking(sample, type)) },
+  };
+}
+
+/** For a config that exists, and so may have shaped data already. */
+export async function draftSource(session: Session, from: string, directory: string): Promise<DraftedSource> {
+  const { source, findings } = await draftFrom(session, from, directory);
+  const { config } = session;
+  const hasThresholds = Object.values(config.failIf).some((most) => most !== undefined);
+  const rules = draftRules(config, findings);
+  return { ...source, policy: policyOf(config, rules, hasThresholds ? [] : draftThresholds(findings, rules)) };
+}
+
+export function policyOf(
+  { sources }: Config,
+  { priority, limits }: Rules,
+  thresholds: readonly Entry[],
+): DraftedPolicy {
+  const heading = limits.length > 0 ? [{ yaml: "identifiers:", off: limits.every(({ off }) => off) }] : [];
+  const entries = [...priority, ...heading, ...limits, ...thresholds];
+  return {
+    yaml: renderEntries(entries),
+    doubts: doubtsOf(entries),
+    needs_refresh: sources.length > 0 && [...priority, ...limits].some(({ yaml }) => yaml),
+  };
 }

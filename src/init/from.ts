@@ -4,9 +4,9 @@ import { refusal } from "../../adapters/errors.js";
 import { DEFAULT_DATABASE_FILE } from "../../adapters/local.js";
 import { CONFIG_FILE, CONFIG_FILES } from "../config/load.js";
 import { Nexus, type NexusOptions } from "../nexus.js";
-import { type DraftedSource, namesFile, pathFrom } from "./draft.js";
+import { type DraftedSource, namesFile } from "./draft.js";
 import { writeProject } from "./init.js";
-import { scalar } from "./yaml.js";
+import { draftProject } from "./project.js";
 
 export interface InitFromOptions extends Omit<NexusOptions, "config"> {
   /** A table, or a file or glob relative to the working folder. */
@@ -58,14 +58,7 @@ export async function initFrom({ from, directory = ".", ...options }: InitFromOp
       "Name one with --config, or leave out --target.",
     );
 
-  const path = databaseFor(from, directory);
-  const nexus = new Nexus({ ...options, config: { warehouse: { path } } });
-  const source = await nexus.draftSource(from, resolve(directory));
-  const database = path === DEFAULT_DATABASE_FILE ? pathFrom(resolve(directory), path) : DEFAULT_DATABASE_FILE;
-  // The starter's examples of sources come last, and make way for the draft.
-  const edit = (starter: string): string =>
-    starter
-      .replace(`path: ${DEFAULT_DATABASE_FILE}`, () => `path: ${scalar(database)}`)
-      .replace(/^(#.*\n)*sources:\n[^]*/m, () => `\nsources:\n${source.yaml}`);
-  return { directory, config: join(directory, CONFIG_FILE), files: writeProject(directory, false, edit).files, source };
+  const { text, source } = await draftProject(from, resolve(directory), databaseFor(from, directory), options);
+  const { files } = writeProject(directory, false, () => text);
+  return { directory, config: join(directory, CONFIG_FILE), files, source };
 }

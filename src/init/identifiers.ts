@@ -60,7 +60,8 @@ function checkSharing(guess: Guess, all: readonly Guess[]): Guess {
   if (guess.off || !worst || worst.largest === 0) return guess;
   const seen = `${name} has a value that stands beside ${counted(worst.largest, "value")} of ${worst.other} in the sample`;
   const remedy = `List such values under identifiers.${guess.type}.blocked, at the top of the config`;
-  if (worst.share < 0.5) return withDoubt(guess, `${seen}, and will MERGE them. ${remedy}.`);
+  if (worst.share < 0.5)
+    return withDoubt(guess, `${seen}, and will MERGE those that no max_per_entity keeps apart. ${remedy}.`);
   return {
     ...guess,
     off: true,

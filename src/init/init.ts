@@ -26,8 +26,12 @@ export function init({ directory = ".", demo = false }: InitOptions = {}): InitR
   return writeProject(directory, demo, (text) => text);
 }
 
+const templateOf = (demo: boolean): string => join(PACKAGE_ROOT, "examples", demo ? "demo" : "starter");
+
+export const readStarter = (): string => readFileSync(join(templateOf(false), "nexus.yml"), "utf8");
+
 export function writeProject(directory: string, demo: boolean, edit: (text: string) => string): InitResult {
-  const template = join(PACKAGE_ROOT, "examples", demo ? "demo" : "starter");
+  const template = templateOf(demo);
   const files = readdirSync(template, { recursive: true, encoding: "utf8" })
     .filter((file) => /\.(yml|csv|jsonl)$/.test(file) && statSync(join(template, file)).isFile())
     .sort();

@@ -1,4 +1,4 @@
-import { mostlyFit, type SampledColumn } from "./sample.js";
+import { mostlyFit, type SampledColumn, slugOf } from "./sample.js";
 
 // What one column is, by its name and values. Only names known to be the row's own person's link: any other may be a stranger's.
 
@@ -125,4 +125,27 @@ export function recognize(column: SampledColumn, source: string): Guess | undefi
   if (party === undefined) return asId(column) ?? asContact(column);
   const doubt = `${name} is taken for a ${party}'s id, from the name ${source}.`;
   return { column, kind: "account", type: `${party}_id`, party: partyOf(party), doubt };
+}
+
+/** What the values of a type stand for, from the strongest evidence of one person to the weakest. */
+export const MEANINGS = ["account", "contact", "address", "phone", "unknown", "device", "event"] as const;
+export type Meaning = (typeof MEANINGS)[number];
+
+/** A CRM, a mailing list or a till often holds one person twice. */
+const RECORD = wordIn(`contact contactid lead leadid subscriber guest profile donor loyalty legacy crm
+  stripe shopify hubspot salesforce sf intercom zendesk klaviyo braze`);
+const LOGIN = /^(user|customer|member|account|login|username|user_name|external_id)$/;
+const DEVICE = wordIn("device cookie browser anon anonymous visitor fingerprint");
+const PASSING = wordIn("session sessionid visit event request message order transaction ticket click gclid fbclid ip");
+
+/** By its name alone, since a long-form source or a config gives no more. */
+export function meaningOf(type: string): Meaning {
+  const slug = slugOf(type);
+  if (COOKIE.test(slug)) return "device";
+  if (wordIn(EMAIL_WORDS).test(slug) || /(^|_)domain(_name)?$/.test(slug)) return "address";
+  if (RECORD.test(slug) && !wordIn(PHONE_WORDS).test(slug)) return "contact";
+  if (DEVICE.test(slug)) return "device";
+  if ([ACCOUNT, PERSONAL_NUMBER, GROUP, LOGIN].some((pattern) => pattern.test(slug))) return "account";
+  if (wordIn(PHONE_WORDS).test(slug)) return "phone";
+  return PASSING.test(slug) ? "event" : "unknown";
 }

@@ -1,4 +1,6 @@
-import type { Guess } from "./recognize.js";
+import { SEGMENT_DEFAULTS } from "../../sql/read/presets/segment.js";
+import { SNOWPLOW_DEFAULTS } from "../../sql/read/presets/snowplow.js";
+import { type Guess, meaningOf } from "./recognize.js";
 import type { Sample, SampledColumn } from "./sample.js";
 import { columnEntry, type Entry, scalar } from "./yaml.js";
 
@@ -25,6 +27,13 @@ export function presetOf({ columns, origin }: Sample): string | undefined {
   const raw = columns.find(({ slug }) => RAW_RECORD.test(slug));
   const clues = raw ? [...raw.values, origin.written.toLowerCase()] : [];
   return (byColumns ?? PRESET_NAMES.find(([, hint]) => clues.some((clue) => hint.test(clue))))?.[0];
+}
+
+/** A cookie that the preset passes over comes last anyway. Listed, it would be an error once the user takes the preset. */
+export function isWorthRanking(sample: Sample, type: string): boolean {
+  const preset = presetOf(sample);
+  const defaults = preset === "segment" ? SEGMENT_DEFAULTS : preset === "snowplow" ? SNOWPLOW_DEFAULTS : undefined;
+  return !defaults || meaningOf(type) !== "device" || defaults.identifiers.includes(type);
 }
 
 const EVENT_IDS = [

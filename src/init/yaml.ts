@@ -1,9 +1,11 @@
-/** One line of a drafted source. */
+/** One line of a draft. */
 export interface Entry {
   /** YAML. Absent where there is only a comment to make. */
   readonly yaml?: string;
   /** The column that the line names. */
   readonly column?: string;
+  /** Why the line says what it does. It stands above the line. */
+  readonly reason?: string;
   /** What the user should check. It stands above the line. */
   readonly doubt?: string | undefined;
   /** Written as a comment, for the user to turn on. */
@@ -43,11 +45,17 @@ function comment(text: string): string[] {
   return lines;
 }
 
-export function renderSource(name: string, entries: readonly Entry[]): string {
-  const lines = entries.flatMap(({ yaml, doubt, off }) => {
+export function renderEntries(entries: readonly Entry[], indent = ""): string {
+  const lines = entries.flatMap(({ yaml, reason, doubt, off }) => {
     const margin = /^ */.exec(yaml ?? "")?.[0] ?? "";
+    const comments = [reason, doubt && `Check: ${doubt}`].flatMap((text) => (text ? comment(text) : []));
     const own = yaml === undefined ? [] : [(off ? "# " : "") + yaml.trimStart()];
-    return [...(doubt ? comment(`Check: ${doubt}`) : []), ...own].map((line) => `    ${margin}${line}\n`);
+    return [...comments, ...own].map((line) => `${indent}${margin}${line}\n`);
   });
-  return `  ${scalar(name)}:\n${lines.join("")}`;
+  return lines.join("");
 }
+
+export const renderSource = (name: string, entries: readonly Entry[]): string =>
+  `  ${scalar(name)}:\n${renderEntries(entries, "    ")}`;
+
+export const doubtsOf = (entries: readonly Entry[]): string[] => entries.flatMap(({ doubt }) => doubt ?? []);

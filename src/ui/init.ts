@@ -1,5 +1,5 @@
-import { shellWord } from "../engine/phrases.js";
-import type { InitFromResult } from "../index.js";
+import { FULL_REFRESH, shellWord } from "../engine/phrases.js";
+import type { DraftedSource, InitFromResult } from "../index.js";
 import type { InitResult } from "../init/init.js";
 import { printLines } from "./output.js";
 
@@ -19,6 +19,22 @@ export function describeInit({ directory, demo, files }: InitResult): string[] {
   ];
 }
 
+function describeSuggestion({ yaml, needs_refresh: needsRefresh }: DraftedSource["policy"]): string[] {
+  const cost = [
+    "",
+    "The source runs without them. Once rows are absorbed, a change to priority or to a limit needs a full refresh:",
+    "  nexus full-refresh --keep-ids            shows what would change",
+    `  ${FULL_REFRESH} --keep-ids    applies it`,
+  ];
+  return [
+    "",
+    "Suggested for the config's top level, from counts of this source alone:",
+    "",
+    yaml.trimEnd(),
+    ...(needsRefresh ? cost : []),
+  ];
+}
+
 /** For an existing config, stdout holds only the source, so that it can be piped. */
 export function printDraft({ directory, config, files, source }: InitFromResult, quiet: boolean): void {
   const yaml = source.yaml.trimEnd();
@@ -28,9 +44,12 @@ export function printDraft({ directory, config, files, source }: InitFromResult,
         `${config} exists, and is unchanged. Check these guesses, and paste them under sources:`,
         "",
       ]);
-    return printLines(process.stdout, [yaml]);
+    printLines(process.stdout, [yaml]);
+    if (!quiet && source.policy.yaml) printLines(process.stderr, describeSuggestion(source.policy));
+    return;
   }
-  const marked = source.doubts.length > 0 ? ` (${source.doubts.length} marked Check)` : "";
+  const doubts = source.doubts.length + source.policy.doubts.length;
+  const marked = doubts > 0 ? ` (${doubts} marked Check)` : "";
   const steps = [
     ...changeFolder(directory),
     `read the guesses in nexus.yml${marked}`,
@@ -42,6 +61,10 @@ export function printDraft({ directory, config, files, source }: InitFromResult,
       `Wrote ${config}, with this source:`,
       "",
       yaml,
+      "",
+      "And these rules:",
+      "",
+      source.policy.yaml.trimEnd(),
       "",
       "Next:",
       ...steps.map((step) => `  ${step}`),

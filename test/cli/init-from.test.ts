@@ -1,19 +1,32 @@
 // @module-tag slow
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { loadConfig } from "../../src/config/load.js";
 import { initFrom } from "../../src/index.js";
-import { Workspace } from "../support/cli.js";
+import { ROOT, Workspace } from "../support/cli.js";
 import { fault } from "../support/world.js";
 
 async function draft(csv: string, file = "rows.csv") {
   const space = new Workspace({ [file]: csv });
   const { source } = await initFrom({ from: space.path(file), directory: space.folder });
   const [loaded] = loadConfig(space.path("nexus.yml"), undefined).sources;
-  const identifiers = loaded.identifiers.map(({ column, type, role }) => [column, type, role].join(" ").trim());
-  return { space, loaded, identifiers, written: parse(source.yaml)[source.name], doubts: source.doubts.join("\n") };
+  const identifiers = loaded.identifiers?.map(({ column, type, role }) => [column, type, role].join(" ").trim());
+  const config = parse(readFileSync(space.path("nexus.yml"), "utf8"));
+  return {
+    space,
+    loaded,
+    identifiers,
+    config,
+    policy: source.policy,
+    written: parse(source.yaml)[source.name],
+    doubts: source.doubts.join("\n"),
+  };
 }
+
+const csvOf = (header: string, count: number, row: (n: number) => string): string =>
+  `${header}\n${Array.from({ length: count }, (_, n) => row(n)).join("\n")}\n`;
 
 test("init --from a table writes a project that runs, and then only prints", async () => {
   const space = new Workspace();
@@ -35,6 +48,80 @@ test("init --from a table writes a project that runs, and then only prints", asy
     web_2: { table: "raw.web", ingested_at: "loaded_at", identifiers: ["email", "user_id"] },
   });
   expect(readFileSync(space.path("new/nexus.yml"), "utf8")).toBe(config);
+});
+
+test("a long-form source's types are ranked however they are sorted, and only accounts get a limit", async () => {
+  const types = ["session_id", "device", "${HOME}: #a", "phone", "Email", "sf_contact", "user_id", "company_id"];
+  const { space, config, policy } = await draft(
+    csvOf("edge_id,entity_type,identifier_type,identifier_value", 200 * types.length, (n) => {
+      const [edge, type] = [1 + (n % 200), types[Math.floor(n / 200)]];
+      return `${edge},${type === "company_id" ? "group" : "person"},${type},${type === "device" && edge === 2 ? 1 : edge}`;
+    }),
+  );
+  expect(config).toMatchObject({
+    priority: ["user_id", "company_id", "sf_contact", "email", "phone", "${home}: #a", "device", "session_id"],
+    fail_if: { fused: 20, entity_size: 1000, merged: 1000 },
+  });
+  expect(config.identifiers).toEqual({
+    user_id: { max_per_entity: 1 },
+    company_id: { max_per_entity: 1 },
+    email: { blocked: expect.any(Array) },
+  });
+  expect(policy.yaml).toMatch(/1 of 199 device values stands beside more than one user_id[^]*has 7 identifiers/);
+  expect(await space.nexus().run({ incremental: true })).toMatchObject({ entities: 400 });
+});
+
+test("an account id that one person has several of gets no limit, and email a generous one", async () => {
+  const { space, config, policy } = await draft(
+    csvOf("customer_id,email,phone", 40, (n) => `c${n},p${n >> 1}@x.test,+1202555${1000 + ((n + 1) >> 1)}`),
+  );
+  expect(config.identifiers).toEqual({ email: { max_per_entity: 5, blocked: expect.any(Array) } });
+  expect(policy.doubts).toEqual([
+    expect.stringMatching(/^20 of 20 email values stand beside more than one customer_id/),
+  ]);
+  expect(await space.nexus().run({ incremental: true })).toMatchObject({ entities: 4 });
+});
+
+test("fail_if lets the first load pass, unless one value makes a hub", async () => {
+  const chain = await draft(csvOf("contact_id,phone", 1200, (n) => `c${n >> 1},+1202555${1000 + ((n + 1) >> 1)}`));
+  expect(chain.config.fail_if.entity_size).toBe(3000);
+  expect(await chain.space.nexus().run({ incremental: true })).toMatchObject({ entities: 1, identifiers: 1201 });
+
+  // It lies beyond the sample, which would have left the column out.
+  const hub = await draft(csvOf("contact_id,phone", 2200, (n) => `c${n},+1202555${1000 + Math.min(n, 1000)}`));
+  expect(hub.config.fail_if.entity_size).toBe(1000);
+  expect(hub.policy.doubts).toEqual([expect.stringMatching(/STOP.* 1,201 identifiers: one phone .* 1,200 contact_id/)]);
+});
+
+test("a further source gets suggestions on stderr, and runs without them", async () => {
+  const { space } = await draft("user_id,email,cookie\nu1,a@x.test,k1\n");
+  await space.nexus().run({ incremental: true });
+  const before = readFileSync(space.path("nexus.yml"), "utf8");
+  space.write("crm.csv", "contact_id,email\nc1,a@x.test\n");
+  const { stdout, stderr } = await space.cli(["init", "--from", "crm.csv"]);
+  expect(stderr).toMatch(/^priority: \[user_id, contact_id, email, cookie\]$[^]*needs a full refresh/m);
+  expect(readFileSync(space.path("nexus.yml"), "utf8")).toBe(before);
+  space.write("nexus.yml", before + stdout);
+  expect(await space.nexus().run({ incremental: true })).toMatchObject({ entities: 1, identifiers: 4 });
+
+  space.write(
+    "aliases.csv",
+    "edge_id,entity_type,identifier_type,identifier_value\n1,person,user_id,u1\n1,person,user_id,u2\n",
+  );
+  expect((await space.nexus().draftSource(space.path("aliases.csv"))).policy).toMatchObject({
+    doubts: [expect.stringMatching(/limit on user_id will refuse.*trusted: true/)],
+    needs_refresh: false,
+  });
+});
+
+test("the rules still load once a preset takes the place of the columns", async () => {
+  const { space, config } = await draft(readFileSync(join(ROOT, "examples/snowplow/events.csv"), "utf8"));
+  const web = { preset: "snowplow", file: "rows.csv" };
+  space.write("nexus.yml", JSON.stringify({ ...config, sources: { web } }));
+  expect(loadConfig(space.path("nexus.yml"), undefined).policy).toMatchObject({
+    priority: ["user_id", "domain_userid"],
+    limits: [{ type: "user_id", most: 1 }],
+  });
 });
 
 test("awkward names stay text", async () => {

@@ -44,7 +44,7 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
       const { bytesBilled } = project.connection.usage();
       const statements: string[] = [];
       await project.nexus(undefined, { onSql: (name) => statements.push(name) }).draftSource("orders");
-      expect(statements).toEqual(bytesBilled === null ? ["sample rows", "check times"] : []);
+      expect(statements).toEqual(bytesBilled === null ? ["sample rows", "check times", "count neighbours"] : []);
 
       expect((await adopt(project, "orders")).source).toEqual({
         table: "orders",
@@ -88,9 +88,44 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
       ]);
     });
 
+    test("its rules keep two accounts on one tablet apart, and change no config that has its own @tour", async () => {
+      const project = await Project.create(warehouse);
+      await project.createTable("visits", { cookie: "text", email: "text", user_id: "text", loaded_at: "timestamp" });
+      const rows = [
+        ["tablet", "a@x.test", "u1"],
+        ["tablet", "A@x.test", "u1"],
+        ["tablet", "b@x.test", "u2"],
+        ["laptop", null, "u2"],
+        ["laptop", null, "null"],
+      ];
+      await project.insert(
+        "visits",
+        rows.map(([cookie, email, user_id]) => ({ cookie, email, user_id, loaded_at: day(1) })),
+      );
+      const { yaml, policy } = await project.nexus().draftSource("visits");
+      expect(policy.yaml).toContain("5 rows, 1 of 2 cookie values stands beside more than one user_id");
+      expect([parse(policy.yaml), policy.needs_refresh]).toEqual([
+        {
+          priority: ["user_id", "email", "cookie"],
+          identifiers: { user_id: { max_per_entity: 1 } },
+          fail_if: { fused: 20, merged: 5000 },
+        },
+        false,
+      ]);
+      project.configure({ ...parse(policy.yaml), sources: parse(yaml) });
+      expect(await project.nexus().run({ incremental: true })).toMatchObject({ entities: 2, identifiers: 6 });
+      expect((await project.nexus().draftSource("visits")).policy.yaml).toBe("");
+    });
+
     test("long form is recognised, in a view too, and gets a name that is free @tour", async () => {
       const world = await World.create(warehouse);
       await world.deliver([["id:a", "id:b"]]);
+      await world.deliver([["session_id:s", "phone:1", "user_id:u"]]);
+      const { policy } = await world.nexus().draftSource("src");
+      expect([parse(policy.yaml).priority, policy.needs_refresh]).toEqual([
+        ["user_id", "phone", "id", "session_id"],
+        true,
+      ]);
       const { name, source } = await adopt(world, "src");
       expect([name, source]).toEqual([
         "src_2",
@@ -99,7 +134,10 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
       await world.execute(createView("links", written("SELECT * FROM {src}")));
       expect((await adopt(world, "links")).source).toEqual({ ...source, table: "links" });
       await world.nexus().run({ incremental: true });
-      expect(await world.groups()).toEqual([["id:a", "id:b"]]);
+      expect(await world.groups()).toEqual([
+        ["id:a", "id:b"],
+        ["phone:1", "session_id:s", "user_id:u"],
+      ]);
       await expect(world.nexus().draftSource("no_such_table")).rejects.toMatchObject({
         exitCode: 2,
         message: expect.stringMatching(/no_such_table/i),
