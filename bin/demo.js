@@ -15,15 +15,40 @@ const DAYS = {
     "Wednesday. One stranger signs in as Ada: it was her phone, and the two entities merge. Her order of 420.00 is corrected.",
   "2026-03-05":
     "Thursday. A visit turns up stamped before the watermark. We also learn that Cy's card went to Bo on Tuesday.",
+  "2026-03-06":
+    "Friday. Bo and then Ada sign in on one tablet. An entity may hold one user id, so her link to it is refused.",
 };
 
-function nexus(...args) {
+function answer(expected, ...args) {
   console.log(`$ nexus ${args.join(" ")}`);
   const { status } = spawnSync(process.execPath, [join(root, "bin", "run.js"), ...args], {
     cwd: project,
     stdio: "inherit",
   });
-  if (status !== 0) process.exit(status ?? 1);
+  if (status !== expected) process.exit(status || 1);
+}
+
+const nexus = (...args) => answer(0, ...args);
+
+function exported(table, file) {
+  nexus("export", table, "--to", file, "--quiet");
+  return readFileSync(join(project, file), "utf8").trimEnd();
+}
+
+/** Friday's rows of nexus_entity_participants, with each entity's name in place of its id. */
+function showTablet() {
+  const rowsOf = (table) =>
+    exported(table, `${table}.jsonl`)
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  const identifiers = rowsOf("resolved_identifiers");
+  const idOf = (value) => identifiers.find((row) => row.identifier_value === value).entity_id;
+  const names = { [idOf("u-100")]: "Ada", [idOf("u-101")]: "Bo" };
+  const visits = rowsOf("entity_participants").filter((row) => row.occurred_at.startsWith("2026-03-06"));
+  for (const row of visits.sort((a, b) => a.event_id.localeCompare(b.event_id)))
+    console.log(
+      [row.event_id, row.occurred_at.slice(11, 16), names[row.entity_id].padEnd(3), row.attributed_by].join("  "),
+    );
 }
 
 const say = (text) => console.log(`\n# ${text}`);
@@ -44,8 +69,11 @@ say("Cron fires again, and nothing is new.");
 nexus("run", "--incremental");
 say("Card 7001 was Cy's on Monday, so Monday's order stays with Cy. Tuesday's has moved to Bo.");
 nexus("lookup", "card:7001", "--at", "2026-03-02");
-nexus("export", "fact_orders", "--to", "orders.csv", "--quiet");
-console.log(readFileSync(join(project, "orders.csv"), "utf8").trimEnd());
+console.log(exported("fact_orders", "orders.csv"));
+say("Ada and Bo are still two people.");
+answer(3, "explain", "user_id:u-100", "user_id:u-101");
+say("An anonymous visit on their tablet goes to the next sign-in within 30 minutes, or else to the previous one.");
+showTablet();
 say("Has any row gone missing or been counted twice?");
 nexus("doctor", "--quiet");
 say("Where things stand.");

@@ -78,15 +78,16 @@ function useLibrary(prefix) {
   assert.equal(run(prefix, process.execPath, join(app, "main.mjs")), "5 true\n");
 }
 
-/** `npm start` shows a merge, a late row, a correction and a reissued card. */
+/** `npm start` shows a merge, a late row, a correction, a reissued card and a shared tablet. */
 function playDemo() {
   const shown = run(root, process.execPath, join(root, "bin", "demo.js"));
   assert.match(shown, /Run 3 committed.* 1 merged[\s\S]*Run 4 committed.* 2 accreted[\s\S]*Nothing new/);
-  assert.match(shown, /nexus status[\s\S]*5 identifiers as of run 4[\s\S]*ck-4b55/);
+  assert.match(shown, /nexus status[\s\S]*5 identifiers as of run 5[\s\S]*ck-4b55/);
   const [, cy] = /--at 2026-03-02\n(per_\w+)[\s\S]*cy@example.org/.exec(shown);
   assert.match(shown, /^o-1,2,.*,42.00,per_\w+,email/m);
   assert.match(shown, new RegExp(`^o-2,.*,${cy},card`, "m"));
   assert.match(shown, new RegExp(`^o-3,.*,(?!${cy})per_\\w+,card`, "m"));
+  assert.match(shown, /^e14 +09:30 +Bo +previous\ne15 +15:50 +Ada +next$/m);
   assert.match(shown, /nothing is missing or wrong/);
 }
 

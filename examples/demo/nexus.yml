@@ -3,9 +3,14 @@
 #   nexus run --incremental                       the rest
 #   nexus lookup email:ada@example.com
 #   nexus lookup card:7001 --at 2026-03-02
+#   nexus explain user_id:u-100 user_id:u-101     Ada and Bo share a tablet, and stay two people
 #   nexus doctor
 
+priority: [user_id, email, phone, anonymous_id] # strongest first: the weakest link gives way to a limit
+fail_if: { fused: 5, entity_size: 50, merged: 100 } # a run that goes past one of these commits nothing
+
 identifiers:
+  user_id: { max_per_entity: 1 } # two accounts are two people, whatever they share
   email: { blocked: ["noreply@*"] }
   phone: { country_code: 1 }
   card: { temporal: true } # a loyalty card changes hands, so it never links

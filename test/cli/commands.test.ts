@@ -37,6 +37,16 @@ test("the demo project runs from another folder, in a far time zone", async () =
   expect(await space.sql("SELECT count(*) FROM nexus_resolved_identifiers", "shop/nexus.duckdb")).toEqual([["10"]]);
 });
 
+test("the demo's tablet stays two people's, and each visit goes by the sign-ins around it", async () => {
+  const space = demo();
+  expect(await space.nexus().run({ incremental: true })).toMatchObject({ entities: 6, refused: 1, warnings: [] });
+  const visits = await space.sql(`
+    SELECT event_id || ' ' || identifier_value || ' ' || attributed_by
+    FROM nexus_entity_participants JOIN nexus_resolved_identifiers USING (entity_id)
+    WHERE identifier_type = 'user_id' AND event_id IN ('e12', 'e14', 'e15', 'e17') ORDER BY event_id`);
+  expect(visits.flat()).toEqual(["e12 u-101 next", "e14 u-101 previous", "e15 u-100 next", "e17 u-100 previous"]);
+});
+
 test("init writes a config that loads, and never overwrites it", async () => {
   const space = new Workspace();
   init({ directory: space.folder });
