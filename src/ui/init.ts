@@ -28,7 +28,7 @@ function describeSuggestion({ yaml, needs_refresh: needsRefresh }: DraftedSource
   ];
   return [
     "",
-    "Suggested for the config's top level, from counts of this source alone:",
+    "Suggested from counts of this source alone. Merge them with the config's own top-level keys:",
     "",
     yaml.trimEnd(),
     ...(needsRefresh ? cost : []),
