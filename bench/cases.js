@@ -2,11 +2,12 @@
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
-import { chain, customers, hub, orders, visits } from "./workload.js";
+import { chain, customers, hub, kiosk, orders, visits } from "./workload.js";
 
 const IDENTITY = { sources: { visits: { table: "visits" } } };
 const REFRESH = ["full-refresh", "--epoch"];
 const SAMPLES = { loads: 3, batches: 7, idle: 9 };
+const SHARED = 0.02;
 const SMALL_BATCHES = { runs: 200, rows: 500, compared: 25 };
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -77,6 +78,50 @@ async function history(bench) {
   figure("verify", seconds(project.nexus("verify").seconds));
   const again = project.nexus(...REFRESH);
   figure("A full refresh over that state", `${seconds(again.seconds)}, ${megabytes(again.resident)} resident`);
+}
+
+async function limits(bench) {
+  const { rows, batch, figure, target } = bench;
+  const limited = { ...IDENTITY, priority: ["user_id", "email"], identifiers: { user_id: { max_per_entity: 1 } } };
+  const setups = [
+    [rows, IDENTITY],
+    [rows, limited],
+    [rows / 10, limited],
+  ];
+  const loads = [];
+  for (const [size, config] of setups) loads.push(await workload(bench, visits(0, size, size, SHARED), config));
+  const [free, large, small] = loads;
+  const [freeLoad, limitedLoad] = await sideBySide(SAMPLES.loads, [free.load, large.load]);
+  small.load();
+  const [[shared, cookies]] = await large.project.sql(`
+    SELECT (SELECT count(DISTINCT weak_id) FROM nexus_refused_pairs), count(*)
+    FROM nexus_resolved_identifiers WHERE identifier_type = 'anonymous_id'`);
+  figure("Cookies that the limit finds shared", `${((100 * shared) / cookies).toFixed(1)}%`);
+  figure(
+    `First load of ${count(rows)} rows: no limit, and one user id`,
+    `${seconds(freeLoad)}, ${seconds(limitedLoad)}`,
+  );
+  target("That load, against no limit", limitedLoad / freeLoad, { atMost: 1.4 });
+
+  const [onFree, onLarge, onSmall] = await sideBySide(
+    SAMPLES.batches,
+    setups.map(([size], place) => (sample) => {
+      const from = size + sample * batch;
+      return loads[place].project.absorb("visits", visits(from, from + batch, size, SHARED));
+    }),
+  );
+  figure(`${count(batch)} more rows: no limit, and one user id`, `${seconds(onFree)}, ${seconds(onLarge)}`);
+  target("That batch, against no limit", onLarge / onFree, { atMost: 1.5 });
+  target(`That batch, against one on ${count(rows / 10)} rows`, onLarge / onSmall, { atMost: 1.5 });
+  large.project.nexus("verify");
+
+  const users = rows / 1000;
+  const { project, load } = await workload(bench, kiosk(0, users), limited);
+  const loadTime = load();
+  const more = await project.absorb("visits", kiosk(users, users + 10));
+  const [[entities]] = await project.sql("SELECT count(DISTINCT entity_id) FROM nexus_resolved_identifiers");
+  if (Number(entities) !== users + 10) throw new Error(`The kiosk's users became ${entities} entities.`);
+  figure(`A kiosk with ${count(users)} users, and then 10 more`, `${seconds(loadTime)}, ${seconds(more)}`);
 }
 
 async function memory(bench) {
@@ -161,4 +206,4 @@ async function facts(bench) {
   target("That batch, against the load", increment / load, { atMost: 0.2 });
 }
 
-export const CASES = { history, memory, shapes, creep, facts, growth };
+export const CASES = { history, limits, memory, shapes, creep, facts, growth };

@@ -42,18 +42,28 @@ const ROWS = VISITS.flatMap((known, visit) =>
 );
 const ofRow = (values) => `[${values.join(", ")}][n % ${ROWS.length} + 1]`;
 
+const deviceOf = (owner) => `floor(${chance("visit", "device")} * (1 + ${owner} % 4))::INT`;
+
+/** Two neighbours have five cookies between them on average. In some homes, the first of each is the same tablet. */
+const sharedCookie = (share) => `
+  CASE
+    WHEN ${deviceOf("person")} = 0 AND ${chance("person // 2", "home")} < ${(5 * share) / (1 + share)} THEN 'tablet' || person // 2
+    ELSE person || '.' || ${deviceOf("person")}
+  END`;
+
 /**
  * Long-form rows of a history of `size`. A person has up to four cookies and two addresses, and one visit in 500 is
- * made on a neighbour's device. Past the history, a fifth more people turn up.
+ * made on a neighbour's device. Past the history, a fifth more people turn up. With `shared`, that share of the cookies
+ * is used by two people instead, each as often, and no other is borrowed.
  */
-export const visits = (from, to, size) =>
+export const visits = (from, to, size, shared = 0) =>
   longForm(`
     SELECT
       visit, identifier_type,
       CASE identifier_type
         WHEN 'email' THEN 'shopper' || person || '.' || floor(${chance("visit", "address")} * (1 + person % 2))::INT || '@example.com'
         WHEN 'user_id' THEN 'u' || person
-        ELSE md5('cookie' || owner || '.' || floor(${chance("visit", "device")} * (1 + owner % 4))::INT)
+        ELSE md5('cookie' || ${shared > 0 ? sharedCookie(shared) : `owner || '.' || ${deviceOf("owner")}`})
       END AS identifier_value
     FROM (
       SELECT
@@ -72,6 +82,14 @@ const pairs = (size, cookie) =>
 /** `size` rows that make one entity: each visit shares a cookie with the next, or all share the same one. */
 export const chain = (size) => pairs(size, "(n + 1) // 2");
 export const hub = (size) => pairs(size, "n * (n % 2)");
+
+/** Each user signs in on a phone of their own, and then on the one kiosk. */
+export const kiosk = (from, to) =>
+  longForm(`
+    SELECT
+      n // 2 AS visit, ['user_id', 'anonymous_id'][n % 2 + 1] AS identifier_type,
+      CASE n % 4 WHEN 1 THEN 'phone' || n // 4 WHEN 3 THEN 'kiosk' ELSE 'u' || n // 4 END AS identifier_value
+    FROM range(${from * 4}, ${to * 4}) AS numbers(n)`);
 
 const customersFor = (size) => Math.ceil(size / 50);
 

@@ -18,9 +18,9 @@ lookback: 1h
 
 # A run that goes past one of these commits nothing, and names the source and the identifiers to blame.
 fail_if:
-  fused: 20                     # earlier entities joined into one
-  entity_size: 1000             # identifiers in one entity
-  merged: 5000                  # entities retired by merging
+  fused: 20 # earlier entities joined into one
+  entity_size: 1000 # identifiers in one entity
+  merged: 5000 # entities retired by merging
 
 # Optional rules by identifier type.
 identifiers:

@@ -4,7 +4,7 @@ import { mayRefuse } from "../settings.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { storedRows } from "../store/rows.js";
-import { IDENTIFIER, LINK, MAPPING } from "../store/tables.js";
+import { IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
 import { type Attribution, type EntityFilter, sharedVisits } from "./sign-ins.js";
 
 // Which entity a stored row or a record belongs to.
@@ -80,6 +80,6 @@ export function withEntity(
     JOIN ${tableOf(MAPPING)} AS m ON ${names("m")}${mayShare ? sql` ${bySignIn}` : sql``}
     WHERE ${entityId} IS NOT NULL AND ${scope(entityId)}`;
   const cells = { ...Object.fromEntries(IDENTIFIER.map((name) => [name, own(name)])), moment: happened };
-  const named = sql`(SELECT ${columnsWith([...IDENTIFIER, "moment"], cells)} FROM ${where(records, sql`${word(`${prefix}identifier_value`)} IS NOT NULL`)} AS x)`;
+  const named = sql`(SELECT ${columnsWith([...IDENTIFIER, "moment"], cells)} FROM ${where(tableOf(RECORDS), sql`${word(`${prefix}identifier_value`)} IS NOT NULL`)} AS x)`;
   return afterVisits(attribution, scope, select, named);
 }

@@ -1,10 +1,10 @@
 import { cleaningOfType } from "../clean/v1.js";
-import { anyOf, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
+import { anyOf, integer, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import type { SettingsByType } from "../settings.js";
 import { decision, isAboutPair } from "../store/decisions.js";
-import { STORED, Tables } from "../store/overlay.js";
+import { STORED } from "../store/overlay.js";
 import { having, type Identified, isIdentifier, oneIdentifier } from "../store/rows.js";
-import { DECISIONS, MAPPING } from "../store/tables.js";
+import { MAPPING } from "../store/tables.js";
 
 export type Pair = readonly [Identified, Identified];
 
@@ -29,12 +29,14 @@ export const findEnds = (pair: Pair): Statement => ({
   sql: sql`SELECT entity_type, identifier_type, identifier_value FROM ${having(STORED, MAPPING, bothOf(pair))} AS m`,
 });
 
-export const findDecided = (tables: Tables, filter: Sql): Statement => ({
-  name: "find earlier decisions",
+/** The first few of some decisions, each with their `total`. */
+export const firstDecisions = (decisions: Sql, most = 1): Statement => ({
+  name: "name decisions",
   sql: sql`
-    SELECT kind, identifier_type, identifier_value, other_identifier_type, other_identifier_value, run_id
-    FROM ${tables.read(DECISIONS, filter)} AS d
-    ORDER BY run_id`,
+    SELECT kind, identifier_type, identifier_value, other_identifier_type, other_identifier_value, run_id, COUNT(*) OVER () AS total
+    FROM ${decisions} AS d
+    ORDER BY kind DESC, run_id, identifier_type, identifier_value, other_identifier_value
+    LIMIT ${integer(most)}`,
 });
 
 export function pairDecision(kind: "merge" | "apart", [a, b]: Pair, types: SettingsByType, runId: number): Sql {

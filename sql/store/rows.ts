@@ -113,11 +113,11 @@ export const oneIdentifier = (type: string, value: string): Sql =>
 export const rowMoment = sql`COALESCE(occurred_at, _ingested_at)`;
 
 /** The place of the current row's identifier type in `priority`. The strongest is 0. */
-export const rankOf = ({ priority }: Pick<Policy, "priority">): Sql =>
+export const rankOf = ({ priority }: Pick<Policy, "priority">, of = sql`identifier_type`): Sql =>
   priority.length === 0
     ? sql`0`
     : sql`
-      CASE LOWER(identifier_type)
+      CASE LOWER(${of})
         ${lines(priority.map((type, rank) => sql`WHEN ${text(type)} THEN ${integer(rank)}`))}
         ELSE ${integer(priority.length)}
       END`;

@@ -121,6 +121,42 @@ function hubSections({ hubs, wide_links: wide }: Audit, palette: Palette): Conte
   ];
 }
 
+function limitSections({ to_review: entities, shared, totals }: Audit): Content {
+  const id = (entityId: string) => html`<code class="id">${entityId}</code>`;
+  const each = (names: readonly string[]) => names.map((name) => html`<div>${code(name)}</div>`);
+  return [
+    section(
+      "Entities to review",
+      `Each has several values of the strongest type, so it may be several people.${firstOf(entities.length, totals.to_review)}`,
+      table(
+        ["Entity", "Values", "Such as", "What to do"],
+        entities.map(({ entity_id, type, count, values, remedies: all }) => [
+          id(entity_id),
+          count,
+          each(values.map((value) => spellIdentifier({ type, value }))),
+          remedies(all),
+        ]),
+        "No entity has several.",
+      ),
+    ),
+    shared.length > 0
+      ? section(
+          "Shared identifiers",
+          `Limits refuse ${counted(totals.refused_pairs, "pair")}. Each identifier stays with one entity, and its rows go by the sign-ins around them.`,
+          table(
+            ["Identifier", "Refused pairs", "Such as", "To see why"],
+            shared.map((one) => [
+              [code(spellIdentifier(one)), under(id(one.entity_id))],
+              one.refused_pairs,
+              each(one.refused),
+              remedies(one.remedies),
+            ]),
+          ),
+        )
+      : "",
+  ];
+}
+
 function refusalSections({ blocked, quarantined, splits, totals }: Audit): Content {
   const subject = (refusal: Refusal) => [code(refusal.subject), under(`since run ${refusal.run_id}`)];
   const examples = (refusal: Refusal) =>
@@ -202,7 +238,7 @@ export function renderPage(audit: Audit, samples: ReadonlyMap<string, SampledNod
 <p>${audit.warehouse} · ${audit.epoch === null ? "no epoch" : `epoch ${audit.epoch}`} · after run ${audit.run_id}</p>
 ${audit.warnings.map((warning) => html`<p class="alert">${warning}</p>`)}</header>
 <main>${tiles(audit)}
-${entitySections(audit, samples, palette)}${hubSections(audit, palette)}${refusalSections(audit)}${runSection(audit)}</main>
+${entitySections(audit, samples, palette)}${limitSections(audit)}${hubSections(audit, palette)}${refusalSections(audit)}${runSection(audit)}</main>
 <footer><p>Written by nexus audit. This page holds identifiers from your data, so share it as you would the data.</p></footer>
 </body></html>
 `.source;

@@ -32,6 +32,15 @@ export const FULL_REFRESH = "nexus full-refresh --epoch";
 export const shellWord = (text: string): string =>
   /^[\w@.:+/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
+/** A command on some `type:value`s. Without the `--`, a type that starts with a dash would be read as a flag. */
+export const commandOn = (verb: string, identifiers: readonly string[]): string =>
+  [
+    "nexus",
+    verb,
+    ...(identifiers.some((name) => name.startsWith("-")) ? ["--"] : []),
+    ...identifiers.map(shellWord),
+  ].join(" ");
+
 export function repairCommand({ source }: { readonly source: string }, range?: StampRange): string {
   const bound = (flag: string, stamp: string | null | undefined) =>
     stamp ? ` ${flag} ${stamp.replace(".000000", "")}` : "";

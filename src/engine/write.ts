@@ -128,7 +128,7 @@ export async function commitRun(
   const seen = { ...(intake?.batch?.seen ?? NOTHING_SEEN), traits: intake?.records?.traitNames };
   const rules = rulesAfter(
     session.config,
-    base.rules,
+    { ...base.rules, policy: run.resolution?.scope.policy ?? base.rules.policy },
     seen,
     run.facts.map(({ layout }) => layout),
   );

@@ -83,6 +83,23 @@ function blockedLines({ blocked }: AuditResult): string[] {
   ];
 }
 
+function reviewLines({ to_review: entities, totals }: AuditResult): string[] {
+  const rest = totals.to_review - entities.length;
+  return [
+    ...entities.flatMap(({ entity_id: id, type, count, values, remedies: all }) => [
+      `${id} has ${formatCount(count)} of ${type}: ${values.join(", ")}${count > values.length ? " and more" : ""}`,
+      ...remedies(all),
+    ]),
+    ...(rest > 0 ? [`and ${formatCount(rest)} more`] : []),
+  ];
+}
+
+function sharedLines({ shared }: AuditResult): string[] {
+  if (!shared[0]) return [];
+  const rows = shared.map((one) => [spellIdentifier(one), one.entity_id, one.refused_pairs, one.refused.join(", ")]);
+  return [...table(["Shared identifier", "Stays with", "Refused", "Such as"], rows), ...remedies(shared[0].remedies)];
+}
+
 export function describeAudit(audit: AuditResult): string[] {
   const { totals, largest } = audit;
   const entities = largest.map((entity) => [entity.entity_id, entity.identifiers, byType(entity.by_type)]);
@@ -95,6 +112,8 @@ export function describeAudit(audit: AuditResult): string[] {
     `Runs since the last rebuild dropped ${counted(totals.dropped_values, "value")} as placeholders, blocked or too long.`,
     ...sizeLines(audit),
     ...part("Largest entities", largest.length > 0 ? table(["Entity", "Identifiers", "By type"], entities) : []),
+    ...part("Entities to review, which may be several people", reviewLines(audit)),
+    ...part(`Limits refuse ${counted(totals.refused_pairs, "pair")}`, sharedLines(audit)),
     ...part("Best-connected identifiers", hubLines(audit)),
     ...part("Widest links", wide),
     ...part("Quarantined", refusalLines(audit.quarantined, totals.quarantined)),

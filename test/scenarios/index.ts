@@ -2,6 +2,7 @@ import { describe } from "vitest";
 import { SUITE } from "../support/tour.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { atomicityScenarios } from "./atomicity.js";
+import { attributionScenarios } from "./attribution.js";
 import { auditScenarios } from "./audit.js";
 import { carryScenarios } from "./carry.js";
 import { doctorScenarios } from "./doctor.js";
@@ -14,10 +15,12 @@ import { factScenarios } from "./facts.js";
 import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
+import { limitScenarios } from "./limits.js";
 import { listScenarios } from "./lists.js";
 import { lookupScenarios } from "./lookups.js";
 import { matchTypeScenarios } from "./match-types.js";
 import { migrationScenarios } from "./migration.js";
+import { pairScenarios } from "./pairs.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { profileScenarios } from "./profiles.js";
@@ -59,6 +62,9 @@ const GROUPS = [
   lookupScenarios,
   matchTypeScenarios,
   vanishedScenarios,
+  limitScenarios,
+  attributionScenarios,
+  pairScenarios,
 ];
 
 /**

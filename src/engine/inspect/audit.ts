@@ -12,6 +12,7 @@ import { guardReadable } from "../store/guards.js";
 import { loadState } from "../store/state.js";
 import { type Hub, type Links, readHubs, readWideLinks, type WideLink } from "./hubs.js";
 import { type LedgerEntry, readLedger } from "./ledger.js";
+import { type EntityToReview, readShared, readToReview, type SharedIdentifier } from "./limits.js";
 import { type Blocked, type Refusal, readBlocked, readRefusals } from "./refused.js";
 import { type LargeEntity, readLargest, readSizes, type SizeDistribution } from "./sizes.js";
 
@@ -24,12 +25,17 @@ export interface Audit {
     readonly identifiers: number;
     readonly quarantined: number;
     readonly splits: number;
+    /** Pairs that a limit refuses. */
+    readonly refused_pairs: number;
+    readonly to_review: number;
     readonly forgotten: number;
     /** Placeholders, and blocked or overlong values, each time that a run since the last rebuild read one. */
     readonly dropped_values: number;
   };
   readonly sizes: readonly SizeDistribution[];
   readonly largest: readonly LargeEntity[];
+  readonly to_review: readonly EntityToReview[];
+  readonly shared: readonly SharedIdentifier[];
   readonly hubs: readonly Hub[];
   readonly wide_links: readonly WideLink[];
   readonly blocked: readonly Blocked[];
@@ -71,12 +77,14 @@ export async function audit(session: Session): Promise<{ report: Audit; links: L
     },
     ({ hubs }) => `${hubs.filter(({ unusual }) => unusual).length} unusual`,
   );
-  const { counts, blocked, refusals } = await session.step(
+  const { counts, blocked, refusals, shared, review } = await session.step(
     AUDIT_STEPS.refused,
     async () => ({
       counts: await session.one(countRefusals),
       blocked: await readBlocked(session, state, table),
       refusals: await readRefusals(session, links.degree, SHOWN),
+      shared: await readShared(session, state, SHOWN),
+      review: await readToReview(session, state, SHOWN),
     }),
     (found) => `${found.counts.count("quarantined")} quarantined`,
   );
@@ -93,11 +101,15 @@ export async function audit(session: Session): Promise<{ report: Audit; links: L
       identifiers,
       quarantined: counts.count("quarantined"),
       splits: counts.count("splits"),
+      refused_pairs: state.totals.refused_pairs,
+      to_review: review.total,
       forgotten: counts.count("forgotten"),
       dropped_values: counts.count("dropped_values"),
     },
     sizes: sizes.toSorted((a, b) => b.entities - a.entities),
     largest,
+    to_review: review.entities,
+    shared,
     ...connected,
     blocked,
     quarantined: refusals.filter(({ kind }) => kind === "quarantine"),

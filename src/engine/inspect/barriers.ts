@@ -10,7 +10,7 @@ import { APART } from "../../../sql/resolve/limits.js";
 import { mayRefuse } from "../../../sql/settings.js";
 import { identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
-import { counted, shellWord, spellEvent, spellIdentifier } from "../phrases.js";
+import { commandOn, counted, spellEvent, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
 import type { State } from "../store/state.js";
 import { findPath, type Hop, type PathRow, SURE_LENGTH } from "./path.js";
@@ -99,12 +99,11 @@ function limitReason([entry, exit]: Hop, holdings: readonly Fields[]): Reason[] 
   const refused = `${one} and ${other} are seen together in ${spellEvent(entry.source, entry.eventId)}, but that link is refused`;
   return clashes.slice(0, 1).map(({ ours, theirs, total }) => {
     const [key, examples] = [ours.text("limit_key"), [ours.text("example"), theirs.text("example")]];
-    const typed = examples.map(shellWord).join(" ");
     const [why, remedy] = key.startsWith(APART)
-      ? [`a decision keeps ${examples.join(" and ")} apart`, `To undo that: nexus lift ${typed}`]
+      ? [`a decision keeps ${examples.join(" and ")} apart`, `To undo that: ${commandOn("lift", examples)}`]
       : [
           `the entity would hold ${total} values of ${key}, such as ${examples.join(" and ")}, and max_per_entity is ${ours.count("most")}`,
-          `If they are one after all: nexus merge ${typed}`,
+          `If they are one after all: ${commandOn("merge", examples)}`,
         ];
     return { code: "limit", subject: other, message: `${refused}: ${why}.`, suggestions: [remedy] };
   });

@@ -1,6 +1,6 @@
 import { scalar } from "../../init/yaml.js";
 import type { Identifier } from "../clean/identifier.js";
-import { shellWord, spellEvent, spellIdentifier } from "../phrases.js";
+import { commandOn, shellWord, spellEvent, spellIdentifier } from "../phrases.js";
 import type { State } from "../store/state.js";
 
 /** A command to run, or a line to put under `identifiers:` in the config. */
@@ -10,9 +10,8 @@ export interface Remedy {
   readonly effect: string;
 }
 
-/** Without the `--`, a type that starts with a dash would be read as a flag. */
 export const identifierCommand = (verb: string, identifier: Identifier): string =>
-  `nexus ${verb} ${identifier.type.startsWith("-") ? "-- " : ""}${shellWord(spellIdentifier(identifier))}`;
+  commandOn(verb, [spellIdentifier(identifier)]);
 
 export const eventCommand = (verb: string, source: string, eventId: string): string =>
   `nexus ${verb} --event ${shellWord(spellEvent(source, eventId))}`;

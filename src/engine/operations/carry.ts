@@ -17,7 +17,7 @@ import {
   rehashedForgets,
   renamedForgets,
 } from "../../../sql/operations/carry.js";
-import { findDecided } from "../../../sql/operations/pairs.js";
+import { firstDecisions } from "../../../sql/operations/pairs.js";
 import { countRows } from "../../../sql/relations.js";
 import { settingsOf } from "../../../sql/settings.js";
 import { ENDS } from "../../../sql/store/decisions.js";
@@ -123,7 +123,7 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
     });
   }
   if (outdated.some((row) => row.text("kind") === "apart"))
-    refuseCollapsed(await session.query(findDecided(tables, hasCollapsed)));
+    refuseCollapsed(await session.query(firstDecisions(tables.read(DECISIONS, hasCollapsed))));
   return tables;
 }
 

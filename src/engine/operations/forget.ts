@@ -50,6 +50,7 @@ import { Session } from "../session.js";
 import { renameSplits } from "../store/decisions.js";
 import type { State } from "../store/state.js";
 import { nextRunId } from "../store/state.js";
+import { protectBystanders } from "./bystanders.js";
 import { readReceipts, warnOfSpared, warnOfStandingText } from "./receipts.js";
 import type { ErasureRequest, ForgetOptions } from "./requests.js";
 import { emptyRequest, guardRequests, readRequests, requestOf, revealingReason } from "./requests.js";
@@ -93,11 +94,8 @@ async function gather(
   if (!erased) return { tables: base.tables, receipts };
   const added = await session.scratch("new decisions", newDecisions(erased.decided, allowReturn));
   const count = (await session.one(countRows({ added }))).count("added");
-  return {
-    ...erased.delta,
-    tables: erased.delta.tables.with({ table: DECISIONS, add: { rows: added, count } }),
-    receipts,
-  };
+  const tables = erased.delta.tables.with({ table: DECISIONS, add: { rows: added, count } });
+  return protectBystanders(session, base, { ...erased.delta, tables, receipts }, subjects);
 }
 
 /** Finds whom each request is about, and the hashes by which their rows will be known. */

@@ -1,25 +1,17 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
 import { anyOf, sql } from "../../../sql/fragment.js";
-import {
-  bothOf,
-  findDecided,
-  findEnds,
-  isAbout,
-  names,
-  type Pair,
-  pairDecision,
-} from "../../../sql/operations/pairs.js";
+import { bothOf, findEnds, firstDecisions, isAbout, names, pairDecision } from "../../../sql/operations/pairs.js";
 import { countRows } from "../../../sql/relations.js";
 import { settingsOf } from "../../../sql/settings.js";
 import { dropDecisions, isAboutPair, isKind } from "../../../sql/store/decisions.js";
-import { Tables } from "../../../sql/store/overlay.js";
 import { isIdentifier, storedRows } from "../../../sql/store/rows.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
 import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
-import { shellWord, spellDecided, spellIdentifier } from "../phrases.js";
+import { commandOn, spellDecided, spellIdentifier } from "../phrases.js";
 import type { Plan } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
+import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import { nextRunId, type State } from "../store/state.js";
 
@@ -44,14 +36,16 @@ function contradiction(earlier: Fields) {
   return refusal(
     "contradictory_decision",
     `${ends.join(" and ")} ${ends.length > 1 ? "were" : "was"} ${DECIDED[earlier.text("kind")]} in run ${earlier.count("run_id")}, and this would contradict that.`,
-    `First take that decision back: nexus lift ${ends.map(shellWord).join(" ")} --yes`,
+    `First take that decision back: ${commandOn("lift", ends)}`,
   );
 }
 
 /** A merge would go on linking an identifier that is split. */
 export async function guardUnmerged(session: Session, { rules, tables }: State, identifier: Identifier): Promise<void> {
   if (!rules.policy.hasPairDecisions) return;
-  const [earlier] = await session.query(findDecided(tables, sql`${isKind("merge")} AND ${names(identifier)}`));
+  const [earlier] = await session.query(
+    firstDecisions(tables.read(DECISIONS, sql`${isKind("merge")} AND ${names(identifier)}`)),
+  );
   if (earlier) throw contradiction(earlier);
 }
 
@@ -80,24 +74,13 @@ async function guardEnds(session: Session, base: State, pair: Awaited<ReturnType
 }
 
 /** The decisions reach the resolution as rows and limits of their own, so the batch is empty. */
-function planWith(
-  session: Session,
-  base: State,
-  tables: Tables,
-  hasPairDecisions: boolean,
-  delta: { loosened?: Pair | undefined; isDeciding: boolean },
-): Plan {
-  const policy = { ...base.rules.policy, hasPairDecisions };
-  return {
-    base: { ...base, rules: { ...base.rules, policy } },
-    gather: async () => ({
-      tables,
-      loosened: delta.loosened && bothOf(delta.loosened),
-      isDeciding: delta.isDeciding,
-      batch: await storedBatch(session, tables, storedRows(tables, { rows: sql`FALSE` })),
-    }),
-  };
-}
+const planWith = (session: Session, base: State, delta: Delta): Plan => ({
+  base,
+  gather: async () => ({
+    ...delta,
+    batch: await storedBatch(session, delta.tables, storedRows(delta.tables, { rows: sql`FALSE` })),
+  }),
+});
 
 export async function decidePair(
   session: Session,
@@ -109,12 +92,19 @@ export async function decidePair(
   await guardEnds(session, base, pair);
   const splits =
     kind === "merge" ? pair.map(({ type, value }) => sql`(${isKind("split")} AND ${isIdentifier(type, value)})`) : [];
-  const earlier = await session.query(findDecided(base.tables, anyOf([isAbout(pair), ...splits])));
+  const earlier = await session.query(
+    firstDecisions(base.tables.read(DECISIONS, anyOf([isAbout(pair), ...splits])), 3),
+  );
   if (earlier.some((row) => row.text("kind") === kind)) return { base };
   if (earlier[0]) throw contradiction(earlier[0]);
   const rows = pairDecision(kind, pair, session.config.identifiers, nextRunId(base));
   const tables = base.tables.with({ table: DECISIONS, add: { rows, count: 1 } });
-  return planWith(session, base, tables, true, { loosened: kind === "apart" ? pair : undefined, isDeciding: true });
+  return planWith(session, base, {
+    tables,
+    hasPairDecisions: true,
+    loosened: kind === "apart" ? bothOf(pair) : undefined,
+    isDeciding: true,
+  });
 }
 
 export async function liftPair(session: Session, base: State, written: Arguments): Promise<Plan> {
@@ -127,5 +117,5 @@ export async function liftPair(session: Session, base: State, written: Arguments
   if (lifted === 0)
     throw notFound(`No decision is about ${pair.map(spellIdentifier).join(" and ")}.`, "`nexus decisions` lists them.");
   const tables = base.tables.with(dropDecisions(isAbout(pair), lifted));
-  return planWith(session, base, tables, all > lifted, { loosened: pair, isDeciding: false });
+  return planWith(session, base, { tables, hasPairDecisions: all > lifted, loosened: bothOf(pair) });
 }

@@ -24,7 +24,7 @@ import {
 import { mayRefuse } from "../../../sql/settings.js";
 import type { Tables } from "../../../sql/store/overlay.js";
 import { REFUSED } from "../../../sql/store/tables.js";
-import { shellWord } from "../phrases.js";
+import { commandOn } from "../phrases.js";
 import { Session } from "../session.js";
 import { type Components, findComponents } from "./components.js";
 import { MOST_ROUNDS, settlePairs, tooManyRounds } from "./rounds.js";
@@ -103,22 +103,22 @@ async function settleContested(session: Session, scope: Scope, labelled: Sql) {
 async function checkDecisions(session: Session, { runId, isDeciding }: Scope, decided: Sql, placed: Sql) {
   for (const row of await session.query(findOverridden(decided, placed, runId))) {
     const ends = [row.text("one_end"), row.text("other_end")];
-    const [both, typed, run] = [ends.join(" and "), ends.map(shellWord).join(" "), row.count("run_id")];
+    const [both, explain, run] = [ends.join(" and "), commandOn("explain", ends), row.count("run_id")];
     if (!isDeciding) {
       session.warn(
-        `${both} are to be kept apart since run ${run}, but trusted links now join them, and those are never refused. To see which: nexus explain ${typed}`,
+        `${both} are to be kept apart since run ${run}, but trusted links now join them, and those are never refused. To see which: ${explain}`,
       );
     } else if (run === runId) {
       throw refusal(
         "contradictory_decision",
         `${both} cannot be kept apart: merges or a trusted source join them, and those are never refused.`,
-        `See what joins them with \`nexus explain ${typed}\`. Take a merge back with \`nexus lift A B\`, or a trusted row with \`nexus split --event\`.`,
+        `See what joins them with \`${explain}\`. Take a merge back with \`nexus lift A B\`, or a trusted row with \`nexus split --event\`.`,
       );
     } else {
       throw refusal(
         "contradictory_decision",
         `This merge would join ${both}, which run ${run} decided to keep apart.`,
-        `If they are one after all, first take that back: nexus lift ${typed} --yes`,
+        `If they are one after all, first take that back: ${commandOn("lift", ends)}`,
       );
     }
   }

@@ -37,7 +37,8 @@ export async function scopeOf(
   { batch, tables }: Admitted,
   delta: Delta,
 ): Promise<Scope> {
-  const policy = policyFor(session.config, base.rules);
+  const { hasPairDecisions = base.rules.policy.hasPairDecisions } = delta;
+  const policy = { ...policyFor(session.config, base.rules), hasPairDecisions };
   const decided = await loadDecided(session, tables, policy, session.config.identifiers);
   const mapping = tables.isEmpty(MAPPING) ? undefined : tables.read(MAPPING);
   const reopened =
