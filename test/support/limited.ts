@@ -1,6 +1,6 @@
 // Long-form projects under limits. An identifier is written by its value alone, whose first letter gives its type.
 import { expect } from "vitest";
-import { day, incremental } from "./project.js";
+import { day, incremental, sortRows } from "./project.js";
 import type { TestWarehouse } from "./warehouse.js";
 import { World } from "./world.js";
 
@@ -34,7 +34,7 @@ export async function limited(warehouse: TestWarehouse, config: object = ONE_USE
       return incremental(world);
     },
     expectGroups: async (groups: string) => {
-      const sorted = (lists: string[][]) => lists.map((list) => list.toSorted().join(" ")).sort();
+      const sorted = (lists: string[][]) => sortRows(lists.map((list) => sortRows(list).join(" ")));
       expect(sorted(await world.groups())).toEqual(
         sorted(groups.split(", ").map((group) => group.split(" ").map(named))),
       );
