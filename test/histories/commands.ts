@@ -1,12 +1,13 @@
 // The steps that call nexus. `fields` draws a step, and `plan` gives its calls, or none where it has no subject.
-// In a call, `send` makes it and `apply` does the same to the model. Every field is optional.
+// In a call, `send` makes it and `apply` does the same to the model, unless it `isContradictory` and must be
+// refused. Every field is optional.
 import fc from "fast-check";
 import { anyPick, onceIn, picked, several } from "./draw.js";
-import { forget, identifierIn, lift, QUARANTINED, split } from "./model/decisions.js";
+import { contradicts, forget, isMerged, lift, liftPair, QUARANTINED, split } from "./model/decisions.js";
 import { rebuild, repair, run } from "./model/intake.js";
 import { lasting } from "./model/links.js";
 import { distinct, FEEDS, forgottenIn, MINUTE, SOURCES } from "./model/state.js";
-import { isTemporal, typeOf } from "./model/values.js";
+import { identifierIn, isTemporal, typeOf } from "./model/values.js";
 import { stampOf } from "./sources.js";
 
 const repairing = (feed: string, to?: number) => ({
@@ -37,6 +38,45 @@ const splitting = (weight: number, subjects) => ({
       {
         send: (nexus, dryRun) => nexus.split(subjectOf(subject), { yes: !dryRun }),
         apply: (model) => split(model, subject),
+        isContradictory: isMerged(model, subject),
+      },
+    ];
+  },
+});
+
+const decidedIn = (model): string[] => distinct([...model.merges, ...model.apart]);
+
+/** Every two mapped identifiers of one entity type whose entities pass the test, as `A B`. */
+function pairsIn({ mapping }, test) {
+  const keys = Array.from<string>(mapping.keys()).sort();
+  const suits = (a: string, b: string) => a.split(" ")[0] === b.split(" ")[0] && test(mapping.get(a), mapping.get(b));
+  return keys.flatMap((a) =>
+    keys.filter((b) => a < b && suits(a, b)).map((b) => `${identifierIn(a)} ${identifierIn(b)}`),
+  );
+}
+
+/** Usually a pair is such that the decision changes the mapping. A decided one is repeated or contradicted. */
+const CANDIDATES = {
+  together: (model) => pairsIn(model, (a, b) => a === b),
+  strangers: (model) => pairsIn(model, (a, b) => a !== b),
+  all: (model) => pairsIn(model, () => true),
+  decided: decidedIn,
+};
+
+/** `isSwapped` names the two in the other order, which makes no difference. */
+const endsOf = (pair: string, isSwapped = false) => (isSwapped ? pair.split(" ").reverse() : pair.split(" "));
+
+const deciding = (kind: "merges" | "apart", usual: string, send) => ({
+  weight: 3,
+  fields: () => ({ pick: anyPick, among: onceIn(2, fc.constantFrom("all", "decided", "decided")), swap: onceIn(2) }),
+  plan(model, { pick, among = usual, swap }) {
+    const pair = picked(CANDIDATES[among](model), pick) ?? picked(CANDIDATES[usual](model), pick);
+    if (!pair) return [];
+    return [
+      {
+        send: (nexus, dryRun) => send(nexus, endsOf(pair, swap), { yes: !dryRun }),
+        apply: (model) => model[kind].add(pair),
+        isContradictory: contradicts(model, kind, pair),
       },
     ];
   },
@@ -44,7 +84,7 @@ const splitting = (weight: number, subjects) => ({
 
 export const COMMANDS = {
   run: {
-    weight: 10,
+    weight: 14,
     fields: () => ({
       select: onceIn(8, several(fc.constantFrom(...FEEDS), 1, 2)),
       minutesShort: onceIn(8, fc.constantFrom(10, 45)),
@@ -79,6 +119,27 @@ export const COMMANDS = {
   split: splitting(2, (model) => lasting(model.sightings).map(({ identifier }) => identifier)),
   "split event": splitting(2, (model) => lasting(model.sightings).map(({ event }) => event)),
   "split quarantined": splitting(2, (model) => (model.quarantined.size > 0 ? [QUARANTINED] : [])),
+
+  merge: deciding("merges", "strangers", (nexus, [a, b], options) => nexus.merge(a, b, options)),
+  "split pair": deciding("apart", "together", (nexus, [identifier, other], options) =>
+    nexus.split({ identifier, other }, options),
+  ),
+
+  "lift pair": {
+    weight: 3,
+    fields: () => ({ pick: anyPick, swap: onceIn(2) }),
+    plan(model, { pick, swap }) {
+      const pair = picked(decidedIn(model), pick);
+      if (!pair) return [];
+      const [identifier, other] = endsOf(pair, swap);
+      return [
+        {
+          send: (nexus, dryRun) => nexus.lift({ identifier, other }, { yes: !dryRun }),
+          apply: (model) => liftPair(model, pair),
+        },
+      ];
+    },
+  },
 
   forget: {
     weight: 3,

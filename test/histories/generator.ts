@@ -20,8 +20,30 @@ function anySteps(spread: number) {
     .map((steps) => steps.flat(3));
 }
 
+/** With no `priority`, the limited types rank in the order in which they stand here. */
+export const anyPolicy = fc.record({
+  priority: fc.constantFrom(
+    undefined,
+    ["user_id"],
+    ["user_id", "email"],
+    ["email", "user_id", "device"],
+    ["user_id", "account", "email", "device"],
+  ),
+  perEntity: fc.constantFrom(
+    undefined,
+    { user_id: 1 },
+    { user_id: 2 },
+    { user_id: 1, email: 2 },
+    { email: 1, account: 1, user_id: 1 },
+    { user_id: 2, email: 3, device: 2 },
+  ),
+  trusted: onceIn(2, fc.constantFrom("app", "app", "app", "web")),
+  window: fc.constantFrom(undefined, 1, 2),
+});
+
 const drawn = fc.record({
-  limit: fc.constantFrom(undefined, 3, { user_id: 1 }),
+  policy: fc.option(anyPolicy, { nil: undefined, freq: 6 }),
+  limit: onceIn(2, fc.constantFrom(3, { user_id: 1 })),
   depth: fc.constantFrom(undefined, 1, 2),
   steps: fc.constantFrom(6, 12, 24).chain(anySteps),
 });

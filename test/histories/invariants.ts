@@ -4,11 +4,12 @@ import { expect } from "vitest";
 import { groupsOf } from "../support/model.js";
 import { sortRows } from "../support/project.js";
 import { tablesHolding } from "../support/surgery.js";
-import { identifierIn } from "./model/decisions.js";
 import { orders, validity } from "./model/facts.js";
-import { groups } from "./model/links.js";
+import { grouping } from "./model/pairs.js";
 import { events, names, participants } from "./model/profiles.js";
 import { forgottenIn } from "./model/state.js";
+import { linksOf } from "./model/strength.js";
+import { identifierIn } from "./model/values.js";
 import { keyIn } from "./observe.js";
 import { dayOf, stampOf } from "./sources.js";
 
@@ -19,9 +20,10 @@ const asText = (rows) =>
 const expectRows = (actual, expected) => expect(asText(actual)).toEqual(asText(expected));
 const eventIn = (row) => `${row.source}:${row.event_id}`;
 
-export const INVARIANTS = {
+/** These read only the mapping and the log. */
+export const OF_IDENTITY = {
   "identifiers are grouped as their links say": ({ seen, model }) =>
-    expect(groupsOf(seen.mapping)).toEqual(groups(model)),
+    expect(groupsOf(seen.mapping)).toEqual(grouping(model).groups),
 
   "ids follow the rules, and none is issued twice": ({ seen, model }) => expect(seen.mapping).toEqual(model.mapping),
 
@@ -53,6 +55,21 @@ export const INVARIANTS = {
     const inOrder = rows.toSorted((a, b) => a.run_id - b.run_id);
     expect(new Map(inOrder.map((row) => [keyIn(row), row.entity_id]))).toEqual(seen.mapping);
   },
+};
+
+export const INVARIANTS = {
+  ...OF_IDENTITY,
+
+  "each refused pair is listed": ({ seen, model }) => {
+    const isRefused = ({ head }, key: string) =>
+      model.refused.some(({ strong, weak }) => strong === head && weak === key);
+    expectRows(
+      seen.refused.filter((row) => row.refused_as === "limit").map((row) => [eventIn(row), keyIn(row)]),
+      linksOf(model).flatMap((link) =>
+        link.rows.filter(({ key }) => isRefused(link, key)).map(({ event, key }) => [event, key]),
+      ),
+    );
+  },
 
   "each watermark is the highest stamp absorbed": ({ seen, model }) =>
     expectRows(
@@ -71,7 +88,7 @@ export const INVARIANTS = {
 
   "events follow their entities": ({ seen, model }) =>
     expectRows(
-      seen.participants.map((row) => [eventIn(row), row.entity_id]),
+      seen.participants.map((row) => [eventIn(row), row.entity_id, row.attributed_by]),
       participants(model),
     ),
 

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { anyPick, onceIn, picked, several, usually } from "./draw.js";
 import { LAST_DAY, LONG_SOURCES, MINUTE } from "./model/state.js";
+import { identifierIn } from "./model/values.js";
 
 const SPELLINGS = [(value) => value, (value) => value, (value) => ` ${value}\t`, (value) => value.toUpperCase()];
 
@@ -17,12 +18,15 @@ const values = (spread: number) => {
     device: orPlaceholder(numbered("d", Math.ceil(spread / 2))),
     user_id: orPlaceholder(numbered("u", spread)),
     email: orPlaceholder(email),
+    // It sorts first by type and last by value, which tells the two orders apart.
+    account: numbered("x", Math.ceil(spread / 2)),
     card: numbered("c", 3),
     order: numbered("o", spread),
   };
 };
 
 const anyDay = fc.nat(LAST_DAY);
+const anyName = fc.constantFrom("Ada", "Bo", "Cy", "Di");
 
 /** Minutes. The lookback is 60, so there are ties, stragglers, rows on its very edge and rows behind it. */
 const timing = { after: fc.constantFrom(undefined, 10, 45, 600), late: onceIn(3, fc.constantFrom(20, 60, 61, 900)) };
@@ -37,16 +41,19 @@ function stamped(model, { after = 0, late = 0 }, feed: string, rows) {
 /** `e3_0` is the first row of the third load. */
 const numbered = (model, rows) => rows.map((row, at) => ({ event: `e${model.loads.length + 1}_${at}`, on: 0, ...row }));
 
+const loadVisits = (model, { rows = [], ...step }) => stamped(model, step, "web", numbered(model, rows));
+
 export const LOADS = {
   links: {
     weight: 4,
     fields(spread: number) {
-      const { device, user_id, email } = values(spread);
-      const typed = Object.entries({ device, user_id, email }).map(([type, value]) =>
+      const { device, user_id, email, account } = values(spread);
+      const typed = Object.entries({ device, user_id, email, account }).map(([type, value]) =>
         value.map((v: string) => `${type}:${v}`),
       );
       return {
         links: several(several(fc.oneof(...typed), 1, 3), 1, 4),
+        days: usually(several(anyDay, 4, 4)),
         source: onceIn(3, fc.constant("app")),
         entity: onceIn(5, fc.constant("group")),
         // A named edge grows over several loads.
@@ -54,14 +61,14 @@ export const LOADS = {
         ...timing,
       };
     },
-    load: (model, { links = [], source = "crm", entity, edge, ...step }) =>
+    load: (model, { links = [], days = [], source = "crm", entity, edge, ...step }) =>
       stamped(
         model,
         step,
         source,
         numbered(
           model,
-          links.filter((link) => link.length > 0).map((link) => ({ link, entity, edge })),
+          links.filter((link) => link.length > 0).map((link, at) => ({ link, entity, edge, on: days[at] ?? 0 })),
         ),
       ),
   },
@@ -75,13 +82,31 @@ export const LOADS = {
         user_id: usually(user_id),
         email: onceIn(4, email),
         card: usually(card),
-        name: onceIn(2, fc.constantFrom("Ada", "Bo", "Cy", "Di")),
+        name: onceIn(2, anyName),
         on: anyDay,
         until: onceIn(4, anyDay),
       });
       return { rows: several(row, 2, 8), ...timing };
     },
-    load: (model, { rows = [], ...step }) => stamped(model, step, "web", numbered(model, rows)),
+    load: loadVisits,
+  },
+
+  /** Two devices that change hands, with rows between the sign-ins that carry nothing stronger. */
+  browsing: {
+    weight: 3,
+    fields(spread: number) {
+      const { user_id, email, card } = values(spread);
+      const row = fc.record({
+        device: fc.constantFrom("d0", "d1"),
+        user_id: onceIn(2, user_id),
+        email: onceIn(5, email),
+        card: onceIn(5, card),
+        name: onceIn(2, anyName),
+        on: anyDay,
+      });
+      return { rows: several(row, 2, 6), ...timing };
+    },
+    load: loadVisits,
   },
 
   orders: {
@@ -108,6 +133,31 @@ export const LOADS = {
         "orders",
         rows.map((row) => ({ ...blank, ...row })),
       );
+    },
+  },
+
+  /** Somebody else had it first. An entity at its limit then loses an identifier, and may let a refused one in. */
+  rival: {
+    weight: 4,
+    fields: (spread: number) => ({ pick: anyPick, user: values(spread).user_id, ...timing }),
+    load(model, { pick, user = "rival", ...step }) {
+      const full = model.refused.map(({ strong }) => model.mapping.get(strong));
+      const held = [...model.mapping].filter(([key, id]) => full.includes(id) && /^person (?!user_id)/.test(key));
+      const taken = picked(
+        held.map(([key]) => identifierIn(key)),
+        pick,
+      );
+      return taken && stamped(model, step, "crm", numbered(model, [{ link: [`user_id:${user}`, taken] }]));
+    },
+  },
+
+  /** A link between two that are kept apart, from the source that may be trusted. */
+  reunion: {
+    weight: 2,
+    fields: () => ({ pick: anyPick, on: anyDay, ...timing }),
+    load(model, { pick, on = 0, ...step }) {
+      const pair = picked([...model.apart], pick);
+      return pair && stamped(model, step, "app", numbered(model, [{ link: pair.split(" "), on }]));
     },
   },
 

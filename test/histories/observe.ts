@@ -8,8 +8,9 @@ const TABLES = {
   runs: "nexus_runs: run_id",
   watermarks: "nexus_watermarks: source watermark",
   sightings: `nexus_entity_identifiers: source event_id ${IDENTIFIER}`,
+  refused: `nexus_refused_links: source event_id ${IDENTIFIER} refused_as`,
   events: "nexus_events: source event_id",
-  participants: "nexus_entity_participants: source event_id entity_id",
+  participants: "nexus_entity_participants: source event_id entity_id attributed_by",
   traits: "nexus_resolved_entity_traits: entity_id trait_value",
   validity: "nexus_identifier_validity: identifier_value entity_id valid_from valid_to",
   orders: "nexus_fact_orders: id seq amount user_id email card entity_id matched_by",
@@ -18,10 +19,10 @@ const TABLES = {
 
 export const keyIn = (row) => keyOf(row.entity_type, `${row.identifier_type}:${row.identifier_value}`);
 
-/** The public tables, as rows of text. */
-export async function observe(project: Project) {
+/** The public tables, as rows of text. A quick look takes only the mapping and the log. */
+export async function observe(project: Project, isQuick = false) {
   const seen: any = { mapping: await project.mapping() };
-  for (const [name, spelled] of Object.entries(TABLES)) {
+  for (const [name, spelled] of Object.entries(isQuick ? { log: TABLES.log } : TABLES)) {
     const [table, ...columns] = spelled.split(/:? /);
     const rows = await project.read(table, columns);
     seen[name] = rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at]])));

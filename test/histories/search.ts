@@ -1,10 +1,8 @@
 import { randomInt } from "node:crypto";
 import fc from "fast-check";
-import type { TestWarehouse } from "../support/warehouse.js";
-import { anyHistory } from "./generator.js";
-import { play } from "./play.js";
 
-const LONG_RUN_SECONDS = 600;
+/** For each of the two searches. */
+const LONG_RUN_SECONDS = 300;
 
 /** The switches of docs/testing.md. `npm run test:histories` sets the mode. */
 function switches(fixedSeed: number) {
@@ -27,13 +25,13 @@ function switches(fixedSeed: number) {
 }
 
 /** Plays random histories until one fails, and shrinks that one. */
-export async function searchHistories(warehouse: TestWarehouse, fixedSeed: number) {
+export async function search(anyHistory: fc.Arbitrary<any>, play: (history) => Promise<unknown>, fixedSeed: number) {
   const { deadline, isLong, ...parameters } = switches(fixedSeed);
   let [passed, isShrinking] = [0, false];
   const holds = fc.asyncProperty(anyHistory, async (history) => {
     // fast-check's own time limit would also cut the shrinking short.
     if (passed > 0 && !isShrinking && Date.now() > deadline) throw new fc.PreconditionFailure(true);
-    await play(warehouse, history).catch((error) => {
+    await play(history).catch((error) => {
       if (!isShrinking)
         console.error(`History ${passed} of seed ${parameters.seed} fails. Shrinking it.\n${error.message}`);
       isShrinking = true;

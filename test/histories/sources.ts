@@ -39,14 +39,22 @@ const TABLES = {
   },
 };
 
-export const configOf = ({ limit, depth = 50 }) => ({
+/** The limited types come first, since their order is the default priority. */
+function rulesOf(limit, perEntity) {
+  const rules = Object.fromEntries(Object.entries(perEntity).map(([type, most]) => [type, { max_per_entity: most }]));
+  return { ...rules, card: { temporal: true }, device: { ...rules.device, max_links: limit } };
+}
+
+export const configOf = ({ limit, depth = 50, policy: { priority, perEntity = {}, trusted, window } = {} }: any) => ({
   incremental: true,
   max_recursion: depth,
-  identifiers: { card: { temporal: true }, device: limit ? { max_links: limit } : {} },
+  priority,
+  attribution_window: window && `${window}d`,
+  identifiers: rulesOf(limit, perEntity),
   sources: {
     crm: { table: "crm" },
-    app: { table: "app" },
-    web: { table: "web", identifiers: WEB_IDENTIFIERS, traits: ["name"] },
+    app: { table: "app", trusted: trusted === "app" },
+    web: { table: "web", trusted: trusted === "web", identifiers: WEB_IDENTIFIERS, traits: ["name"] },
   },
   facts: { orders: { table: "orders", key: "id", revision: "seq", deleted: "gone", match: ORDER_MATCHES } },
 });
@@ -55,11 +63,12 @@ export async function createSources(project: Project) {
   for (const [name, { columns }] of Object.entries(TABLES)) await project.createTable(name, columns);
 }
 
-export function insert(project: Project, { feed, rows }) {
-  const records = rows.flatMap((row) =>
-    TABLES[feed]
-      .records(row)
-      .map((record) => ({ ...record, occurred_at: dayOf(row.on), _ingested_at: stampOf(row.stamp) })),
-  );
-  return project.insert(feed, records);
+export async function insert(project: Project, loads) {
+  for (const [name, table] of Object.entries(TABLES)) {
+    const rows = loads.filter(({ feed }) => feed === name).flatMap((load) => load.rows);
+    const records = rows.flatMap((row) =>
+      table.records(row).map((record) => ({ ...record, occurred_at: dayOf(row.on), _ingested_at: stampOf(row.stamp) })),
+    );
+    await project.insert(name, records);
+  }
 }

@@ -35,3 +35,34 @@ export const EVERY_KIND_OF_STEP = {
     { kind: "refresh", keepIds: true },
   ],
 };
+
+/** The steps that are about limits, on a tablet that three people share. Also part of the tour. */
+export const SHARED_TABLET = {
+  policy: { priority: ["user_id", "email"], perEntity: { user_id: 1, email: 1 }, trusted: "app", window: 1 },
+  steps: [
+    {
+      kind: "browsing",
+      rows: [
+        { device: "tablet", name: "Early", on: 0 },
+        { device: "tablet", user_id: "ada", on: 2 },
+        { device: "tablet", name: "Ada", on: 3 },
+        { device: "tablet", name: "Robert", on: 5 },
+        { device: "tablet", user_id: "bo", card: "c1", on: 6 },
+        { user_id: "ada", email: "home@x.test", on: 3 },
+        { user_id: "ada", email: "ada@x.test", on: 4 },
+      ],
+    },
+    { kind: "run" },
+    // Cy had both first. That frees Ada's one place for an address, so her refused one gets in.
+    { kind: "links", links: [["user_id:cy", "device:tablet"]], days: [1] },
+    { kind: "rival", pick: "email:home@x.test", user: "cy" },
+    { kind: "run" },
+    { kind: "merge", pick: "user_id:ada user_id:bo" },
+    { kind: "split pair", pick: "user_id:ada user_id:bo" },
+    { kind: "split pair", pick: "device:tablet user_id:cy" },
+    { kind: "lift pair", pick: "user_id:ada user_id:bo" },
+    { kind: "reunion", on: 7 },
+    { kind: "refresh", keepIds: true },
+    { kind: "forget", pick: "user_id:bo" },
+  ],
+};

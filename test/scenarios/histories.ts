@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { COMMANDS } from "../histories/commands.js";
+import { anyHistory } from "../histories/generator.js";
 import { LOADS } from "../histories/loads.js";
+import { anyRowsInOrders, playInOrders } from "../histories/orders.js";
 import { play } from "../histories/play.js";
-import { searchHistories } from "../histories/search.js";
-import { EVERY_KIND_OF_STEP } from "../histories/written.js";
+import { search } from "../histories/search.js";
+import { EVERY_KIND_OF_STEP, SHARED_TABLET } from "../histories/written.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 
 /** A long run, and the shrinking of a failure, take as long as they take. */
@@ -11,15 +13,29 @@ const NO_TIMEOUT = 0;
 
 export const historyScenarios = (warehouse: TestWarehouse) =>
   describe("histories", () => {
-    test("random histories keep every invariant", () => searchHistories(warehouse, 1), NO_TIMEOUT);
+    const searchHistories = (seed: number) => search(anyHistory, (history) => play(warehouse, history), seed);
+    const searchOrders = (seed: number) => search(anyRowsInOrders, (rows) => playInOrders(warehouse, rows), seed);
+    const slow = { tags: "slow", timeout: NO_TIMEOUT };
 
-    test.for([2, 3, 4])("so does one of seed %i", { tags: "slow", timeout: NO_TIMEOUT }, (seed) =>
-      searchHistories(warehouse, seed),
-    );
+    // The fixed seeds are short ones. This has refusals, a move by a late row, both pair decisions and refreshes.
+    test("random histories keep every invariant", () => searchHistories(11), NO_TIMEOUT);
+
+    test.for([1, 8, 24])("so does one of seed %i", slow, (seed) => searchHistories(seed));
 
     test("so does a written one with every kind of step @tour", async () => {
-      const kinds = new Set(EVERY_KIND_OF_STEP.steps.map(({ kind }) => kind));
+      const kinds = new Set([...EVERY_KIND_OF_STEP.steps, ...SHARED_TABLET.steps].map(({ kind }) => kind));
       expect(kinds, "the kinds of step in written.ts").toEqual(new Set(Object.keys({ ...LOADS, ...COMMANDS })));
       await play(warehouse, EVERY_KIND_OF_STEP);
     });
+
+    test("so does a written one under limits @tour", async () => {
+      expect(await play(warehouse, SHARED_TABLET)).toEqual([
+        ["person device:tablet", "person email:home@x.test", "person user_id:cy"],
+        ["person email:ada@x.test", "person user_id:ada"],
+      ]);
+    });
+
+    test("random histories of the same rows end alike, in any order and batching", () => searchOrders(8), NO_TIMEOUT);
+
+    test.for([1, 6])("so do those of seed %i", slow, (seed) => searchOrders(seed));
   });

@@ -1,11 +1,28 @@
+// What a person can decide. A subject is an identifier, an event, QUARANTINED, or two identifiers as `A B`.
 import { keyOf } from "../../support/model.js";
 import { erased } from "./erasure.js";
-// What a person can decide. A subject is an identifier, an event or QUARANTINED.
 import { isSplit, lasting, quarantine } from "./links.js";
-import { isWeak, typeOf } from "./values.js";
+import { grouping } from "./pairs.js";
+import { identifierIn, typeOf } from "./values.js";
 
 export const QUARANTINED = "--quarantined";
-export const identifierIn = (key: string) => key.slice(key.indexOf(" ") + 1);
+
+export const isMerged = (model, identifier: string) =>
+  [...model.merges].some((pair) => pair.split(" ").includes(identifier));
+
+/** Whether adding the pair to `merges` or `apart` goes against an earlier decision or a trusted link. */
+export function contradicts(model, kind: "merges" | "apart", pair: string) {
+  if (model[kind].has(pair)) return false;
+  if (model.merges.has(pair) || model.apart.has(pair)) return true;
+  if (kind === "merges" && pair.split(" ").some((identifier) => model.split.has(identifier))) return true;
+  const after = grouping({ ...model, [kind]: new Set([...model[kind], pair]) });
+  return after.overruled.length > grouping(model).overruled.length;
+}
+
+export function liftPair(model, pair: string) {
+  model.merges.delete(pair);
+  model.apart.delete(pair);
+}
 
 function dropDecisionsOn(model, subject: string) {
   model.split.delete(subject);
@@ -44,14 +61,22 @@ function entityOf(model, identifier: string): string[] {
 export function forget(model, named: string, wholeEntity = false) {
   const members = entityOf(model, named);
   const others = members.filter((key) => identifierIn(key) !== named);
-  const shared = others.filter((key) => model.quarantined.has(key)).map(identifierIn);
+  const accountType = model.priority[0] ?? "user_id";
+  const isAccount = (key: string) => typeOf(identifierIn(key)) === accountType;
+  const isPersonal = (key: string) => members.includes(key) && (isAccount(key) || key.includes("@"));
+  const contested = model.refused
+    .filter(({ strong, weak }) => (members.includes(strong) || members.includes(weak)) && !isPersonal(weak))
+    .map(({ weak }) => weak);
+  const shared = [...others.filter((key) => model.quarantined.has(key)), ...contested]
+    .map(identifierIn)
+    .filter((identifier) => identifier !== named);
   const own = others.map(identifierIn).filter((identifier) => !shared.includes(identifier));
-  const isOnePerson = members.filter((key) => typeOf(identifierIn(key)) === "user_id").length < 2;
+  const isOnePerson = members.filter(isAccount).length < 2;
   const request = {
     named,
     goes: wholeEntity ? [named, ...own] : [named],
     stays: wholeEntity ? shared : [...own, ...shared],
-    takesTraits: wholeEntity || (isOnePerson && !isWeak(named)),
+    takesTraits: wholeEntity || (isOnePerson && (named.includes("@") || typeOf(named) === accountType)),
   };
   model.requests.push(request);
   Object.assign(
@@ -59,4 +84,6 @@ export function forget(model, named: string, wholeEntity = false) {
     erased(model, [request], (sighting) => !sighting.refused || isSplit(model, sighting)),
   );
   for (const target of request.goes) dropDecisionsOn(model, target);
+  for (const pair of [...model.merges, ...model.apart])
+    if (pair.split(" ").some((identifier) => request.goes.includes(identifier))) liftPair(model, pair);
 }

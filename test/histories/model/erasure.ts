@@ -19,14 +19,16 @@ export function erased({ sightings, events, traits, orders }, requests, wasHolde
   const isForgotten = (identifier) => requests.some(({ goes }) => goes.includes(identifier));
   const carriedBy = ({ event }) =>
     sightings.filter((sighting) => sighting.event === event).map(({ identifier }) => identifier);
-  const bereft = sightings
-    .filter((sighting) => isForgotten(sighting.identifier) && !isTemporal(sighting.identifier) && wasHolder(sighting))
-    .map(({ link }) => link);
+  const holders = sightings.filter(
+    (sighting) => isForgotten(sighting.identifier) && !isTemporal(sighting.identifier) && wasHolder(sighting),
+  );
+  const withLosses = (row) => ({
+    ...row,
+    lost: [...row.lost, ...holders.filter(({ link }) => link === row.link).map(({ key }) => key)],
+  });
   const marked = (rows, flag: string, test) => rows.map((row) => ({ ...row, [flag]: row[flag] || test(row) }));
   return {
-    sightings: marked(sightings, "lostHolder", ({ link }) => bereft.includes(link)).filter(
-      ({ identifier }) => !isForgotten(identifier),
-    ),
+    sightings: sightings.filter(({ identifier }) => !isForgotten(identifier)).map(withLosses),
     events: marked(events, "isErased", (event) => carriedBy(event).length > 0 && carriedBy(event).every(isForgotten)),
     traits: marked(traits, "isErased", (trait) => isTheirs(carriedBy(trait), requests)),
     orders: marked(orders, "isScrubbed", (order) =>

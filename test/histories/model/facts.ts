@@ -1,16 +1,18 @@
 // Who held a card when, and which version of each order is served to whom.
 import { keyOf } from "../../support/model.js";
-import { entityOfRow } from "./profiles.js";
+import { linkedBy } from "./links.js";
 import { byStamp, distinct, LAST_DAY } from "./state.js";
+import { byStrength } from "./strength.js";
 import { clean, isTemporal, ORDER_MATCHES } from "./values.js";
 
 /** Stands for a holder who has been forgotten or split off. */
 const NOBODY = "nobody";
 
-function holderOf(model, { event, link, lostHolder }) {
+function holderOf(model, { event, link, lost }) {
   const hadOne =
-    lostHolder || model.sightings.some((other) => other.link === link && model.split.has(other.identifier));
-  return entityOfRow(model, event) ?? (hadOne && !model.split.has(event) ? NOBODY : undefined);
+    lost.length > 0 || model.sightings.some((other) => other.link === link && model.split.has(other.identifier));
+  const [head] = linkedBy(model, link).sort((a, b) => byStrength(model, a.key, b.key));
+  return model.mapping.get(head?.key) ?? (hadOne && !model.split.has(event) ? NOBODY : undefined);
 }
 
 /** Asks about one day at a time, where the product works with windows. */

@@ -1,21 +1,33 @@
 // Which id each group gets, and the log rows and counts that follow.
 import { byCodePoint, byTypeThenValue, membersOf, mintFor } from "../../support/model.js";
-import { identifierIn } from "./decisions.js";
-import { groups } from "./links.js";
+import { grouping, nameOf } from "./pairs.js";
 import { distinct, forgottenIn } from "./state.js";
+import { byStrength, rankOf } from "./strength.js";
+import { identifierIn } from "./values.js";
 
-/** Each earlier id picks the group with most of its identifiers, and a group that several pick takes the largest share. */
-function inheritedIds(before: Map<string, string>, after: string[][]) {
-  const claims = [...membersOf(before)].flatMap(([id, members]) =>
-    after
-      .map((group) => ({ id, group, share: group.filter((key) => members.includes(key)) }))
-      .filter(({ share }) => share.length > 0)
-      .sort((a, b) => b.share.length - a.share.length || byTypeThenValue(a.share[0], b.share[0]))
-      .slice(0, 1),
-  );
-  claims.sort((a, b) => b.share.length - a.share.length || byCodePoint(a.id, b.id));
-  return new Map(after.map((group) => [group, claims.find((claim) => claim.group === group)?.id]));
+/** The group that an earlier id picks: that of its strongest identifier, or with none listed, that of most of them. */
+function claimOf(model, id: string, members: string[], after: string[][]) {
+  const since = (key: string) => model.log.find((row) => row.key === key && row.id === id).runId;
+  const [strongest] = after
+    .flat()
+    .filter((key) => members.includes(key))
+    .sort((a, b) => rankOf(model, a) - rankOf(model, b) || since(a) - since(b) || byStrength(model, a, b));
+  if (!strongest) return [];
+  const parts = after
+    .map((group) => ({ group, share: group.filter((key) => members.includes(key)) }))
+    .filter(({ share }) => share.length > 0)
+    .sort((a, b) => b.share.length - a.share.length || byTypeThenValue(a.share[0], b.share[0]));
+  const rank = rankOf(model, strongest);
+  const heir = rank < model.priority.length ? parts.find(({ share }) => share.includes(strongest)) : parts[0];
+  const size = model.priority.length > 0 ? members.length : heir.share.length;
+  return [{ id, group: heir.group, size, lostItsBest: members.some((key) => rankOf(model, key) < rank) }];
 }
+
+/** In the order in which a group that several ids pick prefers them. */
+const claimsOf = (model, before: Map<string, string>, after: string[][]) =>
+  [...membersOf(before)]
+    .flatMap(([id, members]) => claimOf(model, id, members, after))
+    .sort((a, b) => Number(a.lostItsBest) - Number(b.lostItsBest) || b.size - a.size || byCodePoint(a.id, b.id));
 
 /**
  * Where the formula's id is taken, any unused one of the right shape will do, so the model adopts the one in `actual`.
@@ -29,9 +41,10 @@ function newId([smallest]: string[], taken: Set<string>, actual: Map<string, str
   return suits ? given : `an unused id for ${smallest} (${taken.size})`;
 }
 
-function reasonFor(previous: string | undefined, id: string, before: Set<string>) {
-  if (previous) return before.has(id) ? "repointed" : "split";
-  return before.has(id) ? "accreted" : "born";
+function reasonFor(key: string, previous: string | null, claims) {
+  const pickers = claims.filter(({ group }) => group.includes(key)).map(({ id }) => id);
+  if (previous) return pickers.includes(previous) ? "repointed" : "split";
+  return pickers.length > 0 ? "accreted" : "born";
 }
 
 function countsOf(rows, mapping: Map<string, string>) {
@@ -52,12 +65,12 @@ function countsOf(rows, mapping: Map<string, string>) {
 export function resolve(model, { runId, newEpoch = false, keepIds = false, actual }) {
   const before: Map<string, string> = model.mapping;
   const earlierIds = new Set(before.values());
-  const after = groups(model);
-  const inherited = inheritedIds(newEpoch && !keepIds ? new Map() : before, after);
+  const { groups: after, refused } = grouping(model);
+  const claims = claimsOf(model, newEpoch && !keepIds ? new Map() : before, after);
   const taken = new Set<string>(newEpoch ? (keepIds ? earlierIds : []) : model.issued);
   model.mapping = new Map();
   for (const group of after) {
-    const id = inherited.get(group) ?? newId(group, taken, actual);
+    const id = claims.find((claim) => claim.group === group)?.id ?? newId(group, taken, actual);
     taken.add(id);
     for (const key of group) model.mapping.set(key, id);
   }
@@ -67,10 +80,12 @@ export function resolve(model, { runId, newEpoch = false, keepIds = false, actua
   const rows = distinct([...model.mapping.keys(), ...(newEpoch ? [] : before.keys())]).flatMap((key) => {
     const [previous = null, id = null] = [before.get(key), model.mapping.get(key)];
     if (newEpoch) return { key, id, previous: previous === id ? null : previous, reason: "full_resolution" };
-    return previous === id ? [] : { key, id, previous, reason: id ? reasonFor(previous, id, earlierIds) : "removed" };
+    return previous === id ? [] : { key, id, previous, reason: id ? reasonFor(key, previous, claims) : "removed" };
   });
   model.log.push(...rows.map((row) => ({ ...row, runId, epoch: model.epoch })));
   for (const row of model.log)
     if (forgottenIn(model).includes(identifierIn(row.key))) row.key = row.key.replace(/:.*/, ":null");
-  return countsOf(rows, model.mapping);
+  const known = newEpoch ? [] : model.refused.map(nameOf);
+  model.refused = refused;
+  return { ...countsOf(rows, model.mapping), refused: refused.filter((pair) => !known.includes(nameOf(pair))).length };
 }

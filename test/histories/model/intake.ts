@@ -27,6 +27,7 @@ const sightingsOf = (row) =>
       on,
       until,
       stamp,
+      lost: [],
     };
   });
 

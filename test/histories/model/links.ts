@@ -1,5 +1,4 @@
-// Which sightings link, and the groups that follow.
-import { connectedSets } from "../../support/model.js";
+// Which sightings link.
 import { distinct } from "./state.js";
 import { isTemporal, typeOf } from "./values.js";
 
@@ -44,12 +43,4 @@ export function admit(model, fresh) {
     sighting.refused = isSplit(model, sighting) || isQuarantined(sighting) || (areAllQuarantined && holdEachOther);
   }
   model.sightings.push(...fresh);
-}
-
-export function groups(model) {
-  const sightings = lasting(model.sightings);
-  const links = distinct(sightings.map(({ link }) => link)).map((link: string) => linkedBy(model, link));
-  return connectedSets(
-    [...sightings.map((sighting) => [sighting]), ...links].map((link) => link.map(({ key }) => key)),
-  );
 }

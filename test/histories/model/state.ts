@@ -5,12 +5,17 @@ export const MINUTE = 60_000;
 export const LONG_SOURCES = ["crm", "app"];
 export const SOURCES = [...LONG_SOURCES, "web"];
 export const FEEDS = [...SOURCES, "orders"];
+export const ENTITY_TYPES = ["person", "group"];
 /** No business time is later. */
 export const LAST_DAY = 7;
 
-/** `limit` is the `max_links` of a device. */
-export const emptyModel = (limit) => ({
+/** `limit` is the `max_links` of a device, `perEntity` each type's `max_per_entity`, and `window` is in days. */
+export const emptyModel = (limit, { priority = [], perEntity = {}, trusted = "", window = 0 } = {}) => ({
   limit,
+  priority: priority.length > 0 ? priority : Object.keys(perEntity),
+  perEntity,
+  trusted,
+  window,
   clock: Date.UTC(2024, 1, 1),
   serial: 0,
   /** What the sources hold: `{feed, rows}`, in the order of loading. */
@@ -18,12 +23,17 @@ export const emptyModel = (limit) => ({
   ...nothingAbsorbed(),
   /** Identifiers and events that a person has stopped from linking. */
   split: new Set<string>(),
+  /** Two identifiers each, as `A B`, that a person has joined or keeps apart. */
+  merges: new Set<string>(),
+  apart: new Set<string>(),
   /** `{named, goes, stays, takesTraits}`: what each forget decided of an entity's identifiers. */
   requests: [],
   /** How many quarantines there have been. */
   quarantines: 0,
   epoch: 0,
   mapping: new Map<string, string>(),
+  /** The pairs that the mapping leaves out. */
+  refused: [],
   /** The ids of this epoch, retired ones included. */
   issued: new Set<string>(),
   log: [],
@@ -31,7 +41,7 @@ export const emptyModel = (limit) => ({
 
 export const nothingAbsorbed = () => ({
   watermarks: new Map<string, number>(),
-  /** One per identifier of a source row. `refused` says that it links nothing. */
+  /** One per identifier of a source row. `refused` says that it links nothing, and `lost` whom a forget took from its link. */
   sightings: [],
   events: [],
   traits: [],

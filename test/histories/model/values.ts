@@ -6,6 +6,8 @@ export function clean(type: string, written?: string) {
 }
 
 export const typeOf = (identifier: string) => identifier.split(":")[0];
+export const identifierIn = (key: string) => key.slice(key.indexOf(" ") + 1);
+export const valueIn = (key: string) => key.split(":")[1];
 export const isTemporal = (identifier: string) => typeOf(identifier) === "card";
 
 export const WEB_IDENTIFIERS = ["device", "user_id", "email", "card"];
