@@ -16,7 +16,7 @@ import { distinctOf, isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { isKind } from "../store/decisions.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { having, rankOf, type Spelled } from "../store/rows.js";
+import { having, rankOf, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
 import { IDENTIFIER, LINK, REFUSED, SPELLINGS } from "../store/tables.js";
 import { linksOf } from "./contested.js";
 import { MERGE_SOURCE } from "./decided.js";
@@ -132,6 +132,29 @@ export const refusedMembers = (tables: Tables, policy: Policy): Sql =>
       )`,
     [...LINK, "identifier_id", "head_id"],
   );
+
+/**
+ * The stored rows that decide the pairs among the `opened` identifiers. A link's other members matter only if one of them
+ * is its head, and then that head has been refused all the opened ones. So most runs need no second scan.
+ */
+export function storedRowsAmong(opened: Sql, tables: Tables): Sql {
+  const own = storedRows(tables, { spellings: isIn("identifier_id", opened), rows: sql`unlinked IS NULL` });
+  const doubtful = sql`
+    (
+      SELECT edge_key
+      FROM own
+      WHERE ${isIn("identifier_id", sharedIdentifiers(tables))}
+      GROUP BY edge_key
+      HAVING MIN(identifier_id) < MAX(identifier_id)
+    )`;
+  return sql`
+    (
+      WITH own AS ${own}
+      SELECT * FROM own
+      UNION ALL
+      SELECT * FROM ${rowsOnEdges(tables, doubtful)} AS others
+    )`;
+}
 
 export const rowsAmong = ({ rows, spellings }: Spelled, opened: Sql): Sql =>
   withValues({ rows: where(rows, isIn("identifier_id", opened)), spellings });

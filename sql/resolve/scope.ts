@@ -1,4 +1,4 @@
-import { nothing, type Sql, sql, unionAll, words } from "../fragment.js";
+import { nothing, type Sql, sameByKey, sql, unionAll, words } from "../fragment.js";
 import { BATCH_COLUMNS, storedAsBatch } from "../read/batch.js";
 import { distinctOf, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
@@ -8,8 +8,8 @@ import { MAPPING } from "../store/tables.js";
 /** The mapping rows of the entities in `entities`, which has an id and its key. */
 export const membersOf = (tables: Tables, entities: Sql, extra = nothing): Sql => sql`
   SELECT m.*${extra}
-  FROM ${tables.read(MAPPING, isIn("entity_key", entities))} AS m
-  JOIN ${entities} AS e ON e.entity_id = m.entity_id`;
+  FROM ${tables.read(MAPPING)} AS m
+  JOIN ${entities} AS e ON ${sameByKey("e", "m", "entity_key", ["entity_id"])}`;
 
 /** The mapping rows of every entity that holds one of `identifiers`, which has a type and a value. */
 export const entitiesHolding = (tables: Tables, identifiers: Sql): Sql => sql`

@@ -4,7 +4,6 @@ import { countRows, isIn, where } from "../../../sql/relations.js";
 import {
   contestedComponents,
   freedEntities,
-  linksOf,
   openedIdentifiers,
   openedWith,
   outranked,
@@ -19,6 +18,7 @@ import {
   reconsidered,
   refusedAmong,
   rowsAmong,
+  storedRowsAmong,
   withValues,
 } from "../../../sql/resolve/refusals.js";
 import { mayRefuse } from "../../../sql/settings.js";
@@ -81,7 +81,7 @@ async function settleContested(session: Session, scope: Scope, labelled: Sql) {
   let opened = await session.scratch("opened", openedIdentifiers(labelled, tables, contested));
   for (let before = 0; ; ) {
     const rows = mapping
-      ? [linksOf(opened, tables), ...(decided ? [mergeRows(decided)] : [])]
+      ? [storedRowsAmong(opened, tables), ...(decided ? [mergeRows(decided)] : [])]
       : [rowsAmong(scope, opened)];
     const pairs = await session.scratch("ordered pairs", orderedPairs(rows, opened, policy));
     const { placed, rounds } = await settlePairs(session, scope, { opened, pairs }, before);
