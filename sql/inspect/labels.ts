@@ -1,9 +1,9 @@
 import { isFiller, NULL_SPELLINGS } from "../clean/fillers.js";
 import { isTemporal } from "../clean/spellings.js";
 import { normalize, problemOf } from "../clean/v1.js";
-import type { Column } from "../dialect.js";
+import { type Column, WHITESPACE } from "../dialect.js";
 import { integer, nullOf, type Sql, type Statement, sql } from "../fragment.js";
-import { compose, present, textOf } from "../functions.js";
+import { compose, present, replace, textOf } from "../functions.js";
 import type { SettingsByType } from "../settings.js";
 
 // Labels say who each identifier truly is. Types match in any letter case, since people write these by hand.
@@ -33,9 +33,11 @@ export type Skip = "no_label" | "untyped" | "placeholder" | "too_long" | "tempor
  */
 export function cleanLabels(written: Sql, hasEntityTypes: boolean, types: SettingsByType): Sql {
   const slot = { type: sql`identifier_type`, raw: sql`raw_value`, as: "identifier_value" };
+  // Two names that look alike are one person, whichever kind of space each has.
+  const label = compose(replace(present(sql`written_label`), `[${WHITESPACE}]+`, " "));
   const tidied = sql`
     SELECT
-      ${present(sql`written_type`)} AS identifier_type, raw_value, ${compose(present(sql`written_label`))} AS true_label,
+      ${present(sql`written_type`)} AS identifier_type, raw_value, ${label} AS true_label,
       ${hasEntityTypes ? sql`COALESCE(LOWER(${present(sql`written_entity_type`)}), 'person')` : sql`''`} AS scope
     FROM (
       ${written}
@@ -58,7 +60,7 @@ export const tallyLabels = (labels: Sql): Statement => ({
   name: "tally labels",
   sql: sql`
     SELECT
-      skip_reason, COUNT(*) AS label_rows,
+      skip_reason, COUNT(*) AS label_rows, COUNT(DISTINCT true_label) - COUNT(DISTINCT LOWER(true_label)) AS lookalikes,
       MIN(COALESCE(identifier_type, '') || ':' || SUBSTR(COALESCE(raw_value, ''), 1, 80)) AS example
     FROM ${labels}
     GROUP BY skip_reason

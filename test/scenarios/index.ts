@@ -9,6 +9,7 @@ import { doctorScenarios } from "./doctor.js";
 import { draftScenarios } from "./drafts.js";
 import { epochScenarios } from "./epochs.js";
 import { erasureScenarios } from "./erasure.js";
+import { evaluationScenarios } from "./evaluate.js";
 import { explainScenarios } from "./explain.js";
 import { exportScenarios } from "./exports.js";
 import { factScenarios } from "./facts.js";
@@ -23,11 +24,13 @@ import { migrationScenarios } from "./migration.js";
 import { pairScenarios } from "./pairs.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
+import { previewScenarios } from "./preview.js";
 import { profileScenarios } from "./profiles.js";
 import { resolutionScenarios } from "./resolution.js";
 import { returnScenarios } from "./returns.js";
 import { splitScenarios } from "./split.js";
 import { temporalScenarios } from "./temporal.js";
+import { thresholdScenarios } from "./thresholds.js";
 import { timeScenarios } from "./times.js";
 import { valueScenarios } from "./values.js";
 import { vanishedScenarios } from "./vanished.js";
@@ -60,6 +63,9 @@ const GROUPS = [
   returnScenarios,
   listScenarios,
   lookupScenarios,
+  thresholdScenarios,
+  previewScenarios,
+  evaluationScenarios,
   matchTypeScenarios,
   vanishedScenarios,
   limitScenarios,

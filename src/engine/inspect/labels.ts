@@ -53,6 +53,10 @@ export async function readLabels(session: Session, name: string): Promise<Labels
     );
   }
   for (const row of skips) session.warn(`${name}: skipped ${describeSkipped(row)}.`);
+  if (usable.count("lookalikes") > 0) {
+    const labels = counted(usable.count("lookalikes"), "label differs", "labels differ");
+    session.warn(`${name}: ${labels} from another only in letter case. Each spelling counts as a person of its own.`);
+  }
   const skipped = skips.reduce((sum, row) => sum + row.count("label_rows"), 0);
   return { table, rows: usable.count("label_rows"), skipped };
 }
