@@ -53,8 +53,9 @@ async function openTable(session: Session, name: string): Promise<LabelRows> {
   const parts = parseTableName(name);
   if (!parts) throw badLabels(`--labels ${JSON.stringify(name)} is neither a file nor a table's name.`, remedy);
   const columns = await connection.describe(userTable(parts)).catch((error: unknown) => {
-    if (error instanceof NexusError) throw error;
-    throw badLabels(`Could not read the table ${name}: ${messageOf(error).split("\n")[0]}`, remedy);
+    if (error instanceof NexusError && error.code !== "source_unreadable") throw error;
+    const grants = error instanceof NexusError ? error.suggestions.filter((advice) => !advice.includes("file:")) : [];
+    throw badLabels(`Could not read the table ${name}: ${messageOf(error).split("\n")[0]}`, remedy, ...grants);
   });
   return inPlace(name, userTable(parts), columns);
 }
