@@ -73,7 +73,7 @@ export const previewScenarios = (warehouse: TestWarehouse) =>
       await world.tick().deliver([["user_id:a", "user_id:b"]]);
       const result = await world.nexus().fullRefresh({ epoch: true, keepIds: true, diff });
       expect(result).toMatchObject({ outcome: "committed", merges: { entities: 2, into: 1 }, splits: { entities: 0 } });
-      const kept = await world.idOf("user_id:a");
+      const kept = String(await world.idOf("user_id:a"));
       expect(linesOf(diff).slice(1).sort()).toEqual(
         ["a", "b"].map((u) => `person,user_id,${u},${mint(`user_id:${u}`)},${kept}`),
       );
