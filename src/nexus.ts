@@ -37,8 +37,6 @@ import {
   type ThresholdOptions,
 } from "./options.js";
 
-export type { NexusOptions };
-
 const modeOf = ({ yes, acceptThresholds }: OperationOptions & ThresholdOptions): Mode => ({
   dryRun: !yes,
   acceptThresholds,

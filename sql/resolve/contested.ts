@@ -15,7 +15,7 @@ import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import { bareRows, rankOf, rowsOnEdges } from "../store/rows.js";
-import { IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
+import { IDENTIFIER, LINK, MAPPING, SPELLINGS } from "../store/tables.js";
 import { holdingsOf, isLimited } from "./limits.js";
 import { membersOf } from "./scope.js";
 import { strongestFirst, withHeads } from "./strength.js";
@@ -95,36 +95,6 @@ export const rowsWith = (identifiers: Sql, tables: Tables): Sql =>
 
 /** All the stored rows of their links. */
 export const linksOf = (identifiers: Sql, tables: Tables): Sql => rowsOnEdges(tables, rowsWith(identifiers, tables));
-
-/**
- * The entities outside `placed` that had a pair refused by an entity which now comes apart or is weakened. That entity may
- * no longer hold, at the pair's turn, what made it refuse.
- */
-export function freedEntities(placed: Sql, contested: Sql, tables: Tables): Sql {
-  const refused = tables.read(REFUSED);
-  return sql`
-    WITH placed AS ${placed},
-    shaken AS (
-      SELECT entity_id FROM placed WHERE entity_id IS NOT NULL GROUP BY entity_id HAVING MIN(component) < MAX(component)
-      UNION ALL
-      SELECT weakened_id FROM ${contested} WHERE weakened_id IS NOT NULL
-    ),
-    freed AS (
-      SELECT r.far_id AS identifier_id
-      FROM (
-        SELECT strong_id AS near_id, weak_id AS far_id FROM ${refused} AS p
-        UNION ALL
-        SELECT weak_id, strong_id FROM ${refused} AS p
-      ) AS r
-      JOIN ${where(sql`placed`, isIn("entity_id", sql`shaken`))} AS near ON near.identifier_id = r.near_id
-      LEFT JOIN placed AS far ON far.identifier_id = r.far_id
-      WHERE far.identifier_id IS NULL
-    ),
-    named AS ${tables.read(SPELLINGS, isIn("identifier_id", sql`freed`))}
-    SELECT DISTINCT m.entity_id, m.entity_key
-    FROM ${tables.read(MAPPING, isIn("identifier_key", sql`named`))} AS m
-    JOIN named AS n ON ${sameByKey("n", "m", "identifier_key", IDENTIFIER)}`;
-}
 
 /** `labelled`, with the components of the opened identifiers as the limits have settled them. */
 export function relabelled(labelled: Sql, placed: Sql): Sql {

@@ -1,7 +1,9 @@
 import { integer, list, type Sql, type Statement, sameColumns, sql, subquery, text, word } from "../fragment.js";
 import { countWhere } from "../functions.js";
 import { countOf, distinctOf, firstPer, where } from "../relations.js";
+import type { Policy } from "../settings.js";
 import type { TableChange } from "../store/change.js";
+import { rankOf } from "../store/rows.js";
 import { IDENTIFIER, MAPPING } from "../store/tables.js";
 
 // What a table of moves does to the mapping, and what it amounts to.
@@ -58,10 +60,10 @@ export const compareWithFormer = (moves: Sql, former: Sql): Statement => ({
     LEFT JOIN ${distinctOf(moves, ["entity_id"])} AS live ON live.entity_id = f.entity_id`,
 });
 
-/** The entities that the reopened ones are left as, each with its smallest identifier. */
-export function listParts(reopened: Sql, moves: Sql, limit: number): Statement {
+/** The entities that the reopened ones are left as, each with its strongest identifier, or its smallest. */
+export function listParts(reopened: Sql, moves: Sql, policy: Policy, limit: number): Statement {
   const placed = sql`
-    SELECT placed.*, COUNT(*) OVER (PARTITION BY former_id, entity_id) AS identifiers
+    SELECT placed.*, ${rankOf(policy)} AS type_rank, COUNT(*) OVER (PARTITION BY former_id, entity_id) AS identifiers
     FROM (
       SELECT r.identifier_type, r.identifier_value, r.entity_id AS former_id, COALESCE(m.entity_id, r.entity_id) AS entity_id
       FROM ${reopened} AS r
@@ -72,7 +74,7 @@ export function listParts(reopened: Sql, moves: Sql, limit: number): Statement {
     name: "list parts",
     sql: sql`
       SELECT *
-      FROM ${firstPer(subquery(placed), { per: sql`former_id, entity_id`, order: sql`identifier_type, identifier_value` })} AS parts
+      FROM ${firstPer(subquery(placed), { per: sql`former_id, entity_id`, order: sql`type_rank, identifier_type, identifier_value` })} AS parts
       ORDER BY former_id, identifiers DESC, identifier_type, identifier_value
       LIMIT ${integer(limit)}`,
   };

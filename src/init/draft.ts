@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
-import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, dirname } from "node:path";
 import { type NexusError, refusal } from "../../adapters/errors.js";
 import type { Layout } from "../../sql/inspect/sample.js";
 import type { Config, Origin } from "../config/model.js";
 import { parseTableName } from "../config/names.js";
+import { EXTENSION, namesFile, pathFrom } from "../config/paths.js";
 import { some } from "../engine/phrases.js";
 import { ColumnFinder } from "../engine/read/columns.js";
 import { LONG_FORM } from "../engine/read/form.js";
@@ -42,17 +42,6 @@ export interface Draft {
   readonly source: Omit<DraftedSource, "policy">;
   readonly findings: Findings;
 }
-
-const EXTENSION = /\.(csv|tsv|psv|tab|txt|jsonl?|ndjson|parquet|pq|xlsx?|zip)(\.gz(ip)?)?$/i;
-
-export function namesFile(from: string): boolean {
-  if (EXTENSION.test(from) || (/[\\/]/.test(from) && !from.includes('"'))) return true;
-  return from.length < 256 && (statSync(from, { throwIfNoEntry: false })?.isFile() ?? false);
-}
-
-/** A path from the working folder, as a config in `directory` must write it. */
-export const pathFrom = (directory: string, path: string): string =>
-  (isAbsolute(path) ? path : relative(directory, resolve(path))).replaceAll(sep, "/");
 
 function originOf(from: string, directory: string): Origin {
   if (namesFile(from)) return { kind: "file", written: pathFrom(directory, from), options: {} };

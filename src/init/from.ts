@@ -3,8 +3,10 @@ import { join, resolve } from "node:path";
 import { refusal } from "../../adapters/errors.js";
 import { DEFAULT_DATABASE_FILE } from "../../adapters/local.js";
 import { CONFIG_FILE, CONFIG_FILES } from "../config/load.js";
-import { Nexus, type NexusOptions } from "../nexus.js";
-import { type DraftedSource, namesFile } from "./draft.js";
+import { namesFile } from "../config/paths.js";
+import { Nexus } from "../nexus.js";
+import type { NexusOptions } from "../options.js";
+import type { DraftedSource } from "./draft.js";
 import { writeProject } from "./init.js";
 import { draftProject } from "./project.js";
 

@@ -51,12 +51,15 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("what an entity refused is let in once it comes apart, however far that spreads", async () => {
-      const { world, absorb, expectGroups } = await limited(warehouse, limitsOf({ user_id: 1, device: 1 }));
-      await absorb("u1 d1, u1 d2, u2 d2, u2 d3, u3 d3");
-      await expectGroups("u1 d1, u2 d2, u3 d3");
-      expect(await absorb("-5 u0 d1")).toMatchObject({ entities: 4 });
-      await expectGroups("u0 d1, u1 d2, u2 d3, u3");
+    test("what an entity refused is let in once it comes apart, however far that spreads @tour", async () => {
+      const { world, load, absorb, expectGroups } = await limited(warehouse, limitsOf({ user_id: 1, device: 1 }));
+      await absorb("u1 d1, u1 d2, u2 d2, u2 d3, u3 d3, u3 d4, u4 d4, u4 d5, u5 d5");
+      await expectGroups("u1 d1, u2 d2, u3 d3, u4 d4, u5 d5");
+      await load("-5 u0 d1, u4 e4");
+      const sent = [];
+      await world.nexus(watching(({ name }) => sent.push(name))).run({ incremental: true });
+      await expectGroups("u0 d1, u1 d2, u2 d3, u3 d4, u4 d5 e4, u5");
+      expect(sent.filter((name) => name === "opened")).toHaveLength(3);
       await expectSound(world);
     });
 

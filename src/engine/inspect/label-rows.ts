@@ -6,7 +6,7 @@ import { type Sql, sql, unionAll, userTable } from "../../../sql/fragment.js";
 import { type LabelColumns, WRITTEN, writtenLabels } from "../../../sql/inspect/labels.js";
 import { fittingStatements, selectValues } from "../../../sql/values.js";
 import { parseTableName } from "../../config/names.js";
-import { namesFile, pathFrom } from "../../init/draft.js";
+import { namesFile, pathFrom } from "../../config/paths.js";
 import { formatCount } from "../phrases.js";
 import { ColumnFinder } from "../read/columns.js";
 import type { Session } from "../session.js";

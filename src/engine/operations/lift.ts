@@ -34,9 +34,9 @@ async function select(session: Session, subject: Subject, base: State): Promise<
 }
 
 /** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, under the limits, so entities may merge. */
-export const lift = (session: Session, subject: Subject, options: OperationOptions): Operation => ({
-  ...options,
+export const lift = (session: Session, subject: Subject, { reason }: OperationOptions): Operation => ({
   kind: "lift",
+  reason,
   async plan(base) {
     const { identifier, other } = subject;
     if (identifier !== undefined && other !== undefined) return liftPair(session, base, [identifier, other]);

@@ -4,8 +4,8 @@ import { decidePair } from "./pairs.js";
 import type { OperationOptions } from "./subject.js";
 
 /** Joins the entities of two identifiers, whatever the limits say, until `lift` takes it back. */
-export const merge = (session: Session, one: string, other: string, options: OperationOptions): Operation => ({
-  ...options,
+export const merge = (session: Session, one: string, other: string, { reason }: OperationOptions): Operation => ({
   kind: "merge",
+  reason,
   plan: (base) => decidePair(session, base, "merge", [one, other]),
 });

@@ -55,10 +55,10 @@ export interface IdChanges {
 /** One of the entities that an entity is left as. */
 export interface Part {
   readonly previous_entity_id: string;
-  /** The same as before for the largest part. */
+  /** The same as before for one of the parts. */
   readonly entity_id: string;
   readonly identifiers: number;
-  /** Its smallest identifier. */
+  /** Its strongest identifier, or its smallest. */
   readonly example: string;
 }
 
@@ -109,7 +109,7 @@ export async function assignIds(
     entitiesAdded: tally.count("started") - tally.count("retired"),
     fused: tally.count("fused"),
     idChanges: prior.former && (await session.one(compareWithFormer(table, prior.former))).counts(ID_CHANGES),
-    parts: reopened && (await session.query(listParts(reopened, table, PARTS_LISTED))).map(partOf),
+    parts: reopened && (await session.query(listParts(reopened, table, scope.policy, PARTS_LISTED))).map(partOf),
     rounds: groups.rounds,
   };
 }

@@ -1,15 +1,16 @@
 import { refusal } from "../../../adapters/errors.js";
-import { type Sql, sql, subquery } from "../../../sql/fragment.js";
+import { type Sql, sql } from "../../../sql/fragment.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
 import {
   contestedComponents,
-  freedEntities,
   openedIdentifiers,
   openedWith,
   outranked,
   relabelled,
 } from "../../../sql/resolve/contested.js";
 import { mergeRows } from "../../../sql/resolve/decided.js";
+import { allInReach, freedEntities, refusedEnds, refusedPairs } from "../../../sql/resolve/freed.js";
+import { betweenNodes } from "../../../sql/resolve/nodes.js";
 import {
   findOverridden,
   orderedPairs,
@@ -26,8 +27,8 @@ import type { Tables } from "../../../sql/store/overlay.js";
 import { REFUSED } from "../../../sql/store/tables.js";
 import { commandOn } from "../phrases.js";
 import { Session } from "../session.js";
-import { type Components, findComponents } from "./components.js";
-import { MOST_ROUNDS, settlePairs, tooManyRounds } from "./rounds.js";
+import { type Components, connect, findComponents } from "./components.js";
+import { settlePairs } from "./rounds.js";
 import type { Scope } from "./scope.js";
 
 export interface Groups extends Components {
@@ -79,12 +80,11 @@ async function settleContested(session: Session, scope: Scope, labelled: Sql) {
   if ((await session.one(countRows({ contested }))).count("contested") === 0) return undefined;
 
   let opened = await session.scratch("opened", openedIdentifiers(labelled, tables, contested));
-  for (let before = 0; ; ) {
-    const rows = mapping
-      ? [storedRowsAmong(opened, tables), ...(decided ? [mergeRows(decided)] : [])]
-      : [rowsAmong(scope, opened)];
+  for (let pass = 1; ; pass++) {
+    const merges = decided ? [mergeRows(decided)] : [];
+    const rows = mapping ? [storedRowsAmong(opened, tables), ...merges] : [rowsAmong(scope, opened)];
     const pairs = await session.scratch("ordered pairs", orderedPairs(rows, opened, policy));
-    const { placed, rounds } = await settlePairs(session, scope, { opened, pairs }, before);
+    const { placed, rounds } = await settlePairs(session, scope, opened, pairs);
     const freed = tables.isEmpty(REFUSED)
       ? undefined
       : await session.scratch("freed entities", freedEntities(placed, contested, tables));
@@ -92,11 +92,17 @@ async function settleContested(session: Session, scope: Scope, labelled: Sql) {
       if (decided) await checkDecisions(session, scope, decided, placed);
       return { placed, rounds, refused: refusedAmong(pairs, placed) };
     }
-    const more = openedIdentifiers(labelled, tables, where(labelled, isIn("entity_id", freed)), freed);
-    if (rounds >= MOST_ROUNDS) throw await tooManyRounds(session, scope, subquery(more));
+    const entities = pass === 1 ? freed : await spread(session, scope, freed, opened);
+    const more = openedIdentifiers(labelled, tables, where(labelled, isIn("entity_id", entities)), entities);
     opened = await session.scratch("opened", openedWith(opened, more));
-    before = rounds;
   }
+}
+
+/** A change that has got past its neighbours may go on for long, so all that refused pairs connect is opened at once. */
+async function spread(session: Session, { tables, reopened }: Scope, freed: Sql, opened: Sql): Promise<Sql> {
+  const ends = await session.scratch("refused ends", refusedEnds(tables));
+  const { labelled } = await connect(session, betweenNodes(refusedPairs(tables), ends), ends);
+  return session.scratch("entities in reach", allInReach(labelled, freed, [opened, ...(reopened ? [reopened] : [])]));
 }
 
 /** Trusted links beat a decision to keep two apart. A new decision must not bring that about. */

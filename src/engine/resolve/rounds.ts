@@ -17,29 +17,23 @@ import { Session } from "../session.js";
 import { connect } from "./components.js";
 import type { Scope } from "./scope.js";
 
-/** In one run. Real links take a handful, and only a long chain of limited values takes more. */
-export const MOST_ROUNDS = 100;
+/** Real links take a handful, and only a long chain of limited values takes more. */
+const MOST_ROUNDS = 100;
 
 export interface Settled {
   /** The opened identifiers, each with its `component`. */
   readonly placed: Sql;
-  /** With those taken before. */
   readonly rounds: number;
 }
 
 /** Applies the rule to the `pairs` among the `opened` identifiers. */
-export async function settlePairs(
-  session: Session,
-  scope: Scope,
-  { opened, pairs }: { readonly opened: Sql; readonly pairs: Sql },
-  roundsBefore: number,
-): Promise<Settled> {
+export async function settlePairs(session: Session, scope: Scope, opened: Sql, pairs: Sql): Promise<Settled> {
   const { policy, decided } = scope;
   const holdings = holdingsOf(opened, policy, decided);
   const alone = sql`(SELECT identifier_id, identifier_id AS node FROM ${opened})`;
   const trusted = policy.trusted.length > 0 || decided ? trustedAmong(pairs) : undefined;
   let placed = (await connect(session, trusted, alone)).labelled;
-  for (let rounds = roundsBefore + 1; ; rounds++) {
+  for (let rounds = 1; ; rounds++) {
     const round = await session.scratch(`limit round ${rounds}`, limitRound(placed, pairs, holdings));
     const { pending, accepted } = (await session.one(countPending(round))).counts(["pending", "accepted"]);
     if (pending > 0 && rounds > MOST_ROUNDS) throw await tooManyRounds(session, scope, unsettledIn(round, opened));
@@ -49,7 +43,7 @@ export async function settlePairs(
   }
 }
 
-export async function tooManyRounds(session: Session, { policy }: Scope, unsettled: Sql): Promise<Error> {
+async function tooManyRounds(session: Session, { policy }: Scope, unsettled: Sql): Promise<Error> {
   const row = await session.one(nameStrongest(unsettled, policy));
   const [identifier, entityId] = [identifierOf(row), row.optionalText("entity_id")];
   const name = spellIdentifier(identifier);

@@ -57,7 +57,7 @@ function guardDecisions(state: State): void {
   ];
   throw refusal(
     "decisions_missing",
-    `${damage} It holds the splits and forgets, which a run would otherwise undo.`,
+    `${damage} It holds the merges, splits and forgets, which a run would otherwise undo.`,
     ...remedies,
   );
 }
