@@ -42,8 +42,8 @@ function candidates(scope: EntityFilter): Sql {
 }
 
 /**
- * The tables `members`, of the links that carry a candidate, then `shared` and `sign_ins`. A link `is_orphan` where its
- * head has been forgotten. It is then a sign-in by nobody, so that her rows do not pass to whoever shared the device.
+ * The tables `members`, of the links that carry a candidate, then `shared` and `sign_ins`. A link whose head has been
+ * forgotten is a sign-in by nobody, so that her rows do not pass to whoever shared the device.
  */
 function signIns(policy: Policy, scope: EntityFilter): Sql {
   const mapped = sql`
@@ -54,33 +54,38 @@ function signIns(policy: Policy, scope: EntityFilter): Sql {
     )`;
   const all = sql`
     (
-      SELECT
-        m.identifier_id, m.link_moment AS moment, m.head_type_rank, m.head_identifier_value, m.head_identifier_type,
-        CASE WHEN NOT m.is_orphan OR h.identifier_id IS NULL THEN m.head_entity_id END AS entity_id
+      SELECT m.identifier_id, l.moment, l.best_rank, m.source, m.event_id, m.edge_id, CASE WHEN NOT l.is_nobodys THEN l.head_entity_id END AS entity_id
       FROM members AS m
       JOIN shared AS s ON s.identifier_id = m.identifier_id
-      LEFT JOIN shared AS h ON h.identifier_id = m.head_id
-      WHERE m.identifier_id <> m.head_id OR m.is_orphan
+      JOIN links AS l ON ${sameColumns("l", "m", LINK)}
+      WHERE m.best_rank < m.type_rank
     )`;
-  const order = sql`entity_id IS NULL, head_type_rank, head_identifier_value, head_identifier_type`;
+  const isBereftHead = sql`m.identifier_id = m.head_id AND m.best_rank < m.type_rank`;
   return sql`
     candidates AS ${subquery(candidates(scope))},
     members AS (
-      SELECT
-        h.*, MIN(moment) OVER (PARTITION BY ${link}) AS link_moment,
-        COALESCE(MIN(lost_rank) OVER (PARTITION BY ${link}) < head_type_rank, FALSE) AS is_orphan
-      FROM ${withHeads(mapped, policy, ["entity_id", "type_rank", "identifier_value", "identifier_type"])} AS h
+      SELECT h.*, LEAST(head_type_rank, COALESCE(MIN(lost_rank) OVER (PARTITION BY ${link}), head_type_rank)) AS best_rank
+      FROM ${withHeads(mapped, policy, ["entity_id", "type_rank"])} AS h
     ),
     shared AS (
       SELECT m.identifier_id, m.entity_type, m.identifier_type, m.identifier_value
       FROM members AS m
       JOIN candidates AS c ON c.identifier_id = m.identifier_id
       GROUP BY m.identifier_id, m.entity_type, m.identifier_type, m.identifier_value, c.was_refused
-      HAVING c.was_refused OR (${anyRow(sql`m.identifier_id = m.head_id AND m.is_orphan`)} AND ${anyRow(sql`m.identifier_id <> m.head_id`)})
+      HAVING ${anyRow(sql`m.head_type_rank < m.type_rank`)} AND (c.was_refused OR ${anyRow(sql`${isBereftHead} OR m.is_disowned`)})
+    ),
+    links AS (
+      SELECT
+        m.source, m.edge_id, m.entity_type, m.head_id, m.head_entity_id, m.best_rank, MIN(m.moment) AS moment,
+        ${anyRow(sql`s.identifier_id IS NOT NULL`)} AS is_shared,
+        ${anyRow(sql`m.identifier_id = m.head_id AND (m.is_disowned OR (s.identifier_id IS NOT NULL AND m.best_rank < m.type_rank))`)} AS is_nobodys
+      FROM members AS m
+      LEFT JOIN shared AS s ON s.identifier_id = m.head_id
+      GROUP BY m.source, m.edge_id, m.entity_type, m.head_id, m.head_entity_id, m.best_rank
     ),
     sign_ins AS (
       SELECT identifier_id, moment, entity_id, ROW_NUMBER() OVER (PARTITION BY identifier_id ORDER BY moment) AS turn
-      FROM ${firstPer(all, { per: sql`identifier_id, moment`, order })} AS one_each
+      FROM ${firstPer(all, { per: sql`identifier_id, moment`, order: sql`best_rank, source, event_id, edge_id` })} AS one_each
     )`;
 }
 
@@ -102,27 +107,22 @@ export function sharedVisits({ policy, window }: Attribution, scope: EntityFilte
     FROM ${rows} AS n
     JOIN shared AS s ON ${sameColumns("s", "n", IDENTIFIER)}`;
   const timeline = unionAll([
-    sql`SELECT ${link}, ${blank} AS identifier_type, ${blank} AS identifier_value, moment, head_id AS identifier_id, 0 AS signs_in FROM links WHERE is_shared AND NOT is_orphan`,
+    sql`SELECT ${link}, ${blank} AS identifier_type, ${blank} AS identifier_value, moment, head_id AS identifier_id, 0 AS signs_in FROM links WHERE is_shared AND NOT is_nobodys`,
     ...(named ? [ofNamed(named)] : []),
     sql`SELECT ${list(Array.from({ length: SUBJECT.length - 1 }, () => blank))}, moment, identifier_id, 1 FROM sign_ins`,
   ]);
   const isNext = sql`earlier.turn IS NULL OR ${epochMicros(sql`later.moment`)} - ${epochMicros(sql`v.moment`)} <= ${integer(window)}`;
   return sql`
     WITH ${signIns(policy, scope)},
-    links AS (
-      SELECT DISTINCT m.source, m.edge_id, m.entity_type, m.link_moment AS moment, m.head_id, m.head_entity_id, m.is_orphan, s.identifier_id IS NOT NULL AS is_shared
-      FROM members AS m
-      LEFT JOIN shared AS s ON s.identifier_id = m.head_id
-    ),
     swept AS (
       SELECT t.*, ${countWhere(sql`signs_in = 1`)} OVER (PARTITION BY identifier_id ORDER BY moment, signs_in ROWS UNBOUNDED PRECEDING) AS turn
       FROM ${subquery(timeline)} AS t
     )
     SELECT
       ${link}, ${blank} AS identifier_type, ${blank} AS identifier_value, moment,
-      CASE WHEN NOT is_shared THEN head_entity_id END AS entity_id, 'own' AS attributed_by
+      CASE WHEN NOT is_nobodys THEN head_entity_id END AS entity_id, 'own' AS attributed_by
     FROM links
-    WHERE is_orphan OR NOT is_shared
+    WHERE is_nobodys OR NOT is_shared
     UNION ALL
     SELECT
       ${list(SUBJECT.map((name) => sql`v.${words([name])}`))},

@@ -12,7 +12,7 @@ interface Trial {
   /** How the identifiers would be grouped after a forget. */
   readonly labelled: Sql;
   readonly reopened: Sql;
-  /** Those that the forget has a decision for. The shared ones are free to move. */
+  /** Those that the forget has a decision for. The shared ones among her own are free to move. */
   readonly subjects: Sql;
   readonly tables: Tables;
   readonly policy: Policy;
@@ -47,7 +47,7 @@ export function separations(trial: Trial, types: SettingsByType, runId: number, 
       ) AS m
       LEFT JOIN ${distinctOf(reopened, ["entity_id"])} AS e ON e.entity_id = m.entity_id
       LEFT JOIN ${where(subjects, sql`reach = 'shared'`)} AS s ON ${sameColumns("s", "m", ["identifier_type", "identifier_value"])}
-      WHERE s.reach IS NULL
+      WHERE s.reach IS NULL OR e.entity_id IS NULL
     )
     SELECT DISTINCT ${decision("apart", runId, cells)}
     FROM (

@@ -70,6 +70,7 @@ export function offerRows(rawRows: Sql, spellings: Sql, runId: number): Sql {
     _ingested_at: sql`stamp`,
     unlinked: sql`CASE WHEN is_temporal THEN 'temporal' END`,
     lost_rank: nullOf("integer"),
+    is_disowned: nullOf("boolean"),
     edge_key: edgeKey,
     record_version: nullOf("text"),
     run_id: integer(runId),
@@ -96,7 +97,7 @@ export function eachOnce(rows: Sql): Sql {
     SELECT
       ${words(SAME_ROW)}, ${list(["spelling_id", "_ingested_at"].map(preferStored))},
       MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
-      MIN(lost_rank) AS best_lost, COUNT(feed) AS offers, COUNT(*) AS copies
+      MIN(lost_rank) AS best_lost, COUNT(is_disowned) AS disowned, COUNT(feed) AS offers, COUNT(*) AS copies
     FROM ${rows} AS all_rows
     GROUP BY ${words(SAME_ROW)}`;
   return batchOf(subquery(folded), {
@@ -105,6 +106,7 @@ export function eachOnce(rows: Sql): Sql {
     run_id: sql`first_run_id`,
     unlinked: sql`any_unlinked`,
     lost_rank: sql`best_lost`,
+    is_disowned: sql`CASE WHEN disowned > 0 THEN TRUE END`,
     feed: sql`first_feed`,
     times_offered: sql`offers`,
     was_stored: sql`copies > offers`,

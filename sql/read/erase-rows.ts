@@ -107,6 +107,7 @@ export function scrubbedRows(
         SELECT salted_hash AS ${word(`${id}_hash`)}, MAX(COALESCE(kept_out_until, ${FOREVER})) AS ${word(`${id}_until`)} FROM ${ids} AS i GROUP BY salted_hash
       ) AS erased_${word(id)} ON ${word(`${id}_hash`)} = ${keyHash(salt, id)}`,
   );
+  const rank = rankOf(policy);
   const isErased = (id: string): Sql => sql`COALESCE(${rowMoment} <= ${word(`${id}_until`)}, FALSE)`;
   const disguised = (id: string): Sql =>
     sql`CASE WHEN ${isErased(id)} THEN ${standIn(salt, word(id))} ELSE ${word(id)} END`;
@@ -116,6 +117,7 @@ export function scrubbedRows(
     problem: sql`CASE WHEN forgotten_id IS NULL THEN problem ELSE 'forgotten' END`,
     arrives: sql`arrives AND forgotten_id IS NULL`,
     lost_rank: sql`CASE WHEN bereft_edge IS NULL OR lost_rank < bereft_rank THEN lost_rank ELSE bereft_rank END`,
+    is_disowned: sql`CASE WHEN shared_edge IS NULL THEN is_disowned ELSE TRUE END`,
   };
   const marked = sql`
     SELECT
@@ -124,11 +126,18 @@ export function scrubbedRows(
     FROM ${rows} AS r
     ${joinForgotten(claims)}
     LEFT JOIN (
-      SELECT source AS bereft_source, edge_id AS bereft_edge, entity_type AS bereft_entity, MIN(${rankOf(policy)}) AS bereft_rank
+      SELECT source AS bereft_source, edge_id AS bereft_edge, entity_type AS bereft_entity, MIN(${rank}) AS bereft_rank
       FROM ${claims} AS c
       WHERE is_forgotten AND COALESCE(unlinked, 'split') = 'split'
       GROUP BY ${link}
     ) AS bereft ON bereft_source = r.source AND bereft_edge = r.edge_id AND bereft_entity = r.entity_type
+    LEFT JOIN (
+      SELECT DISTINCT source AS shared_source, edge_id AS shared_edge, spelling_id AS shared_id
+      FROM (
+        SELECT c.*, MIN(CASE WHEN is_forgotten THEN ${rank} END) OVER (PARTITION BY ${link}, request_id) AS best_lost FROM ${claims} AS c
+      ) AS ranked
+      WHERE reach = 'shared' AND best_lost <= ${rank}
+    ) AS shared ON shared_source = r.source AND shared_edge = r.edge_id AND shared_id = r.spelling_id
     ${lines(joins)}`;
   return sql`
     SELECT ${columnsWith(BATCH_COLUMNS, { edge_key: sql`CASE WHEN is_renamed THEN ${edgeKey} ELSE edge_key END` })}, old_edge_key, is_scrubbed

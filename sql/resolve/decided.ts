@@ -1,8 +1,8 @@
-import { cast, nullOf, type Sql, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
+import { cast, type Sql, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
 import { BATCH_COLUMNS, storedAsBatch } from "../read/batch.js";
 import { columnsWith, where } from "../relations.js";
 import { ENDS, isAboutPair, isKind, namingAt } from "../store/decisions.js";
-import { nullColumn } from "../store/literals.js";
+import { columnsOf, nullColumn } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { having, ROW_COLUMNS } from "../store/rows.js";
 import { IDENTIFIER, ROWS, SPELLINGS } from "../store/tables.js";
@@ -37,13 +37,12 @@ export function decidedEnds(tables: Tables, isLasting = sql`TRUE`): Sql {
 
 /** Each merge as a link of two stored rows, so that all which reads links takes it in. */
 export function mergeRows(ends: Sql): Sql {
-  const blanks = ["role", "occurred_at", "valid_to", "_ingested_at", "unlinked", "lost_rank", "record_version"];
+  const blanks = columnsOf(ROWS).filter((name) => !["spelling_id", "run_id"].includes(name));
   const cells = {
     ...Object.fromEntries(blanks.map((name) => [name, nullColumn(ROWS, name)])),
     source: text(MERGE_SOURCE),
     edge_id: sql`decision_id`,
     event_id: sql`'run ' || ${cast(sql`run_id`, "text")}`,
-    edge_key: nullOf("integer"),
   };
   return sql`(SELECT ${columnsWith([...ROW_COLUMNS, "identifier_value"], cells)} FROM ${where(ends, isKind("merge"))} AS merged)`;
 }

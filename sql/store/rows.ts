@@ -26,6 +26,7 @@ export const ROW_COLUMNS = [
   "_ingested_at",
   "unlinked",
   "lost_rank",
+  "is_disowned",
   "edge_key",
   "record_version",
   "run_id",
@@ -44,7 +45,7 @@ export const bareRows = (tables: Tables, filter = sql`TRUE`): Sql => sql`
   (
     SELECT
       source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
-      unlinked, lost_rank, edge_key, record_version, run_id
+      unlinked, lost_rank, is_disowned, edge_key, record_version, run_id
     FROM ${tables.read(ROWS, sql`withdrawn_run_id IS NULL AND ${filter}`)} AS stored_rows
   )`;
 

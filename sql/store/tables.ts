@@ -97,6 +97,8 @@ export const ROWS = {
     unlinked: "text",
     /** The rank in `priority` of a forgotten identifier that the link has lost, so that what is left does not take its place. */
     lost_rank: "integer",
+    /** TRUE where that one was at least as strong as this identifier, which others share. The row is not theirs. */
+    is_disowned: "boolean",
     edge_key: "integer",
     /** The record and the version of it that the row came from. A card that goes back to a holder has only a version. */
     record_key: "text",

@@ -104,6 +104,22 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       expect(await traits(world)).toEqual(["10:00 ann", "13:00 bob"]);
     });
 
+    test("a row with two user ids takes no other row from the second, and never passes to him", async () => {
+      const { project, load } = await home(warehouse, ["g", at("21:00"), "phone", "g", "bob"]);
+      await project.createTable("pairs", { event_id: "text", one: "text", other: "text", _ingested_at: "timestamp" });
+      await project.insert("pairs", [{ event_id: "p", one: "ann", other: "bob", _ingested_at: day(1) }]);
+      const identifiers = ["one", "other"].map((column) => ({ column, type: "user_id" }));
+      await load("web", 2, ["h", at("12:00"), "tablet", null, "ann"]);
+      await incremental(
+        project.configure({ sources: { ...project.config.sources, pairs: { table: "pairs", identifiers } } }),
+      );
+      const bobs = ["d bob next", "e bob own", "f bob previous", "g bob own"];
+      const ofBob = async () => (await events(project)).filter((row) => row.includes("bob"));
+      expect(await ofBob()).toEqual(bobs);
+      await project.nexus().forget("user_id:ann", yes);
+      expect(await ofBob()).toEqual(bobs);
+    });
+
     for (const [gone, stays, theirs] of [
       ["ann", "bob", ["d bob next", "e bob own", "f bob previous"]],
       ["bob", "ann", ["a ann next", "b ann own", "c ann previous"]],

@@ -42,6 +42,7 @@ const NEW_ROWS: TableDefinition = {
     ...ofType("timestamp", "occurred_at", "valid_to", "_ingested_at"),
     unlinked: "text",
     lost_rank: "integer",
+    is_disowned: "boolean",
     edge_key: "integer",
     ...ofType("text", "record_key", "record_version"),
     ...ofType("integer", "run_id", "withdrawn_run_id"),
@@ -83,7 +84,7 @@ const spellings = sql`
 const rows = sql`
   SELECT
     r.source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id, s.spelling_id, r.role, r.occurred_at, r.valid_to,
-    r._ingested_at, r.unlinked, ${nullOf("integer")} AS lost_rank, r.edge_key,
+    r._ingested_at, r.unlinked, ${nullOf("integer")} AS lost_rank, ${nullOf("boolean")} AS is_disowned, r.edge_key,
     ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
     r.run_id, ${nullOf("integer")} AS withdrawn_run_id
   FROM ${ownTable(FORMAT_1_ROWS)} AS r
