@@ -364,14 +364,14 @@ WHERE edge_key IN (
 
 -- batch
 CREATE TEMP TABLE "nexus_tmp_w<token>_4_batch" AS
-SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, CASE WHEN losses > 0 THEN TRUE END AS lost_holder, edge_key, record_version, first_run_id AS run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
+SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, best_lost AS lost_rank, CASE WHEN disowned > 0 THEN TRUE END AS is_disowned, edge_key, record_version, first_run_id AS run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
 FROM (
   SELECT
     source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, problem, COALESCE(MIN(CASE WHEN was_stored THEN spelling_id END), MIN(spelling_id)) AS first_spelling_id, COALESCE(MIN(CASE WHEN was_stored THEN _ingested_at END), MIN(_ingested_at)) AS first__ingested_at,
     MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
-    COUNT(lost_holder) AS losses, COUNT(feed) AS offers, COUNT(*) AS copies
+    MIN(lost_rank) AS best_lost, COUNT(is_disowned) AS disowned, COUNT(feed) AS offers, COUNT(*) AS copies
   FROM (
-    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, CAST(NULL AS BOOLEAN) AS lost_holder, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, CAST(NULL AS VARCHAR) AS record_version, 2 AS run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
+    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, CAST(NULL AS VARCHAR) AS record_version, 2 AS run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
     FROM (
       SELECT r.*, s.spelling_id, s.identifier_id, s.problem, s.is_temporal
       FROM (
@@ -856,9 +856,9 @@ members AS (
   SELECT component, entity_type, identifier_type, identifier_value, identifier_key, entity_id FROM (
     SELECT m.*, e.component
     FROM (
-      SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM "nexus_resolved_identifiers" AS table_rows WHERE entity_key IN (SELECT entity_key FROM rivals AS listed)
+      SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM "nexus_resolved_identifiers" AS table_rows WHERE TRUE
     ) AS m
-    JOIN rivals AS e ON e.entity_id = m.entity_id
+    JOIN rivals AS e ON e.entity_key = m.entity_key AND CASE WHEN e.entity_id = m.entity_id THEN TRUE ELSE FALSE END
   ) AS whole
 ),
 shares AS (
@@ -925,11 +925,15 @@ SELECT
   COUNT(CASE WHEN reason IN ('repointed', 'split', 'removed') THEN 1 END) AS unmapped,
   COUNT(DISTINCT CASE WHEN reason = 'born' THEN entity_id END) AS born,
   COUNT(DISTINCT CASE WHEN reason = 'split' THEN entity_id END) AS split_off,
-  COUNT(DISTINCT CASE WHEN reason = 'split' AND is_new THEN entity_id END) AS new_parts,
+  COUNT(DISTINCT CASE WHEN is_new THEN entity_id END) AS started,
   COUNT(DISTINCT CASE WHEN reason = 'repointed' THEN previous_entity_id END) AS merged,
   COUNT(DISTINCT CASE WHEN retires THEN previous_entity_id END) AS retired,
   COUNT(CASE WHEN reason = 'accreted' THEN 1 END) AS accreted, COUNT(CASE WHEN reason = 'repointed' THEN 1 END) AS repointed, COUNT(CASE WHEN reason = 'removed' THEN 1 END) AS removed,
   (SELECT COUNT(*) FROM (SELECT * FROM "nexus_tmp_w<token>_6_nodes" AS all_rows WHERE reobserved) AS counted) AS reobserved,
+  (
+    SELECT MAX(losers) + 1
+    FROM (SELECT COUNT(DISTINCT previous_entity_id) AS losers FROM "nexus_tmp_w<token>_10_moves" WHERE reason = 'repointed' GROUP BY entity_id) AS merges
+  ) AS fused,
   (SELECT COUNT(*) FROM (
     SELECT identifier_id, MAX(neighbours) AS neighbours FROM (
       SELECT identifier_id, MAX(others) AS neighbours
@@ -957,8 +961,9 @@ UPDATE "nexus_state" SET
   spellings = 5,
   log_rows = 6,
   decisions = 0,
+  refused_pairs = 0,
   cleaning_version = 1,
-  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"salt":null,"restoresIds":false}',
+  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"hasPairDecisions":false},"salt":null,"restoresIds":false}',
   lease_expires_micros = 0
 WHERE last_run_id = 1;
 
@@ -975,8 +980,8 @@ INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width,
 SELECT record_key, probe_key, payload_hash, width, revision, stamp, is_latest, rejection, run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
 
 -- fill nexus_stored_rows
-INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_holder, edge_key, record_key, record_version, run_id, withdrawn_run_id)
-SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_holder, edge_key, record_key, record_version, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_holder AS lost_holder, r.edge_key AS edge_key, CAST(NULL AS VARCHAR) AS record_key, r.record_version AS record_version, r.run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
+INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_key, record_version, run_id, withdrawn_run_id)
+SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_key, record_version, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_rank AS lost_rank, r.is_disowned AS is_disowned, r.edge_key AS edge_key, CAST(NULL AS VARCHAR) AS record_key, r.record_version AS record_version, r.run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
 
 -- merge nexus_resolved_identifiers
 MERGE INTO "nexus_resolved_identifiers" AS t
