@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { groupsOf } from "../support/model.js";
 import { sortRows } from "../support/project.js";
 import { tablesHolding } from "../support/surgery.js";
+import { joinsStrangers } from "./model/decisions.js";
 import { orders, validity } from "./model/facts.js";
 import { grouping } from "./model/pairs.js";
 import { events, names, participants } from "./model/profiles.js";
@@ -71,6 +72,10 @@ export const INVARIANTS = {
     );
   },
 
+  "each decision about a pair is listed once": ({ seen, model }) => {
+    for (const kind of ["merges", "apart"]) expect(sortRows(seen.decided[kind])).toEqual(sortRows([...model[kind]]));
+  },
+
   "each watermark is the highest stamp absorbed": ({ seen, model }) =>
     expectRows(
       seen.watermarks.filter(({ watermark }) => watermark),
@@ -120,8 +125,16 @@ export const INVARIANTS = {
     const { goes } = model.requests.at(-1);
     const holders = before.validity.filter((row) => goes.includes(`card:${row.identifier_value}`));
     const theirs = [...before.mapping].filter(([key]) => goes.includes(identifierIn(key))).map(([, id]) => id);
+    // Sign-ins gave some rows to others by way of the forgotten identifier, and those cannot stay.
+    const carriers = modelBefore.sightings
+      .filter(({ identifier }) => goes.includes(identifier))
+      .map(({ event }) => event);
+    const isEmptied = (event: string) => !model.sightings.some((sighting) => sighting.event === event);
+    const bereft = before.participants.filter(
+      (row) => isEmptied(eventIn(row)) || (row.attributed_by !== "own" && carriers.includes(eventIn(row))),
+    );
     const others = [...before.mapping.values()].filter(
-      (id) => !theirs.includes(id) && !holders.some((row) => row.entity_id === id),
+      (id) => !theirs.includes(id) && ![...holders, ...bereft].some((row) => row.entity_id === id),
     );
     // An event in which nothing linked counted for each of its identifiers only for want of a better one.
     const unsettled = modelBefore.sightings.filter(({ identifier, refused }) => refused && goes.includes(identifier));
@@ -131,6 +144,8 @@ export const INVARIANTS = {
       );
     expect(ofOthers(seen)).toEqual(ofOthers(before));
   },
+  "a forget joins no two entities": ({ result, model, before }) =>
+    expect(result.kind === "forget" && joinsStrangers(model, before.mapping)).toBe(false),
   "a forgotten value is in no table, but for a number in someone else's order": async ({ model, project }) => {
     const values = (test) =>
       forgottenIn(model)

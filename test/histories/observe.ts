@@ -1,4 +1,4 @@
-import { keyOf } from "../support/model.js";
+import { byCodePoint, keyOf } from "../support/model.js";
 import type { Project } from "../support/project.js";
 
 const IDENTIFIER = "entity_type identifier_type identifier_value";
@@ -19,6 +19,15 @@ const TABLES = {
 
 export const keyIn = (row) => keyOf(row.entity_type, `${row.identifier_type}:${row.identifier_value}`);
 
+async function pairDecisionsOf(project: Project) {
+  const { decisions } = await project.nexus().decisions();
+  const pairs = (wanted: string) =>
+    decisions
+      .filter(({ kind }) => kind === wanted)
+      .map(({ subject, other }) => [subject, other].sort(byCodePoint).join(" "));
+  return { merges: pairs("merge"), apart: pairs("apart") };
+}
+
 /** The public tables, as rows of text. A quick look takes only the mapping and the log. */
 export async function observe(project: Project, isQuick = false) {
   const seen: any = { mapping: await project.mapping() };
@@ -27,5 +36,6 @@ export async function observe(project: Project, isQuick = false) {
     const rows = await project.read(table, columns);
     seen[name] = rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at]])));
   }
+  if (!isQuick) seen.decided = await pairDecisionsOf(project);
   return seen;
 }

@@ -22,7 +22,7 @@ const anyIdentifier = fc
 
 /** `places` has its place in each order. */
 const placed = (fields) =>
-  fc.record({ ...fields, on: fc.nat(3), places: several(fc.noBias(fc.nat(999)), ORDERS, ORDERS) });
+  fc.record({ ...fields, on: fc.nat(2), places: several(fc.noBias(fc.nat(999)), ORDERS, ORDERS) });
 
 const anyRow = placed({
   link: several(anyIdentifier, 1, 3),

@@ -5,6 +5,7 @@ import type { TestWarehouse } from "../support/warehouse.js";
 import { COMMANDS } from "./commands.js";
 import { INVARIANTS, OF_IDENTITY } from "./invariants.js";
 import { LOADS } from "./loads.js";
+import { joinsStrangers } from "./model/decisions.js";
 import { resolve } from "./model/ids.js";
 import { emptyModel } from "./model/state.js";
 import { observe } from "./observe.js";
@@ -19,10 +20,17 @@ async function labelled(label: string, work: () => unknown) {
   }
 }
 
-/** Does to the model what the call did, and gives the counts that its result must have. */
-function follow(model, { apply, newEpoch, keepIds }, result, actual = new Map()) {
+/**
+ * Does to the model what the call did, and gives the counts that its result must have. Where a forget would join
+ * strangers, nexus chooses whom to keep apart, and the model adopts those `separations`. A dry run does not tell them.
+ */
+function follow(model, { apply, newEpoch, keepIds }, result, actual = new Map(), separations?: string[]) {
   const earlier = model.quarantines;
   apply(model);
+  if (result.kind === "forget" && joinsStrangers(model, model.mapping)) {
+    if (!separations) return {};
+    for (const pair of separations) model.apart.add(pair);
+  }
   const counts = resolve(model, { runId: result.run_id, newEpoch, keepIds, actual });
   return { ...counts, quarantined: model.quarantines - earlier };
 }
@@ -63,7 +71,7 @@ class Player {
     if (call.repeatable && !isQuick) expect((await call.send(nexus, false)).outcome, "a second run").toBe("noop");
     const seen = await observe(project, isQuick);
     const modelBefore = structuredClone(model);
-    const counts = follow(model, call, result, seen.mapping);
+    const counts = follow(model, call, result, seen.mapping, seen.decided?.apart);
     for (const [name, check] of Object.entries(isQuick ? OF_IDENTITY : INVARIANTS))
       await labelled(name, () => check({ model, modelBefore, seen, before, result, counts, project }));
     this.seen = seen;

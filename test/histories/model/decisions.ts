@@ -75,6 +75,7 @@ export function forget(model, named: string, wholeEntity = false) {
   const request = {
     named,
     goes: wholeEntity ? [named, ...own] : [named],
+    shared,
     stays: wholeEntity ? shared : [...own, ...shared],
     takesTraits: wholeEntity || (isOnePerson && (named.includes("@") || typeOf(named) === accountType)),
   };
@@ -86,4 +87,12 @@ export function forget(model, named: string, wholeEntity = false) {
   for (const target of request.goes) dropDecisionsOn(model, target);
   for (const pair of [...model.merges, ...model.apart])
     if (pair.split(" ").some((identifier) => request.goes.includes(identifier))) liftPair(model, pair);
+}
+
+/** Whether the last forget brings two entities of the earlier mapping together, other than by a shared identifier. */
+export function joinsStrangers(model, earlier: Map<string, string>) {
+  const { shared } = model.requests.at(-1);
+  const origins = (group: string[]) =>
+    new Set(group.filter((key) => !shared.includes(identifierIn(key))).map((key) => earlier.get(key)));
+  return grouping(model).groups.some((group) => origins(group).size > 1);
 }

@@ -26,7 +26,7 @@ export const emptyModel = (limit, { priority = [], perEntity = {}, trusted = "",
   /** Two identifiers each, as `A B`, that a person has joined or keeps apart. */
   merges: new Set<string>(),
   apart: new Set<string>(),
-  /** `{named, goes, stays, takesTraits}`: what each forget decided of an entity's identifiers. */
+  /** `{named, goes, shared, stays, takesTraits}`: what each forget decided of an entity's identifiers. */
   requests: [],
   /** How many quarantines there have been. */
   quarantines: 0,
