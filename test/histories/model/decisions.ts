@@ -82,17 +82,18 @@ export function forget(model, named: string, wholeEntity = false) {
   model.requests.push(request);
   Object.assign(
     model,
-    erased(model, [request], (sighting) => !sighting.refused || isSplit(model, sighting)),
+    erased(model, { ...model, requests: [request] }, (sighting) => !sighting.refused || isSplit(model, sighting)),
   );
   for (const target of request.goes) dropDecisionsOn(model, target);
   for (const pair of [...model.merges, ...model.apart])
     if (pair.split(" ").some((identifier) => request.goes.includes(identifier))) liftPair(model, pair);
 }
 
-/** Whether the last forget brings two entities of the earlier mapping together, other than by a shared identifier. */
+/** Whether the last forget brings two entities of the earlier mapping together, other than by what she shared. */
 export function joinsStrangers(model, earlier: Map<string, string>) {
-  const { shared } = model.requests.at(-1);
-  const origins = (group: string[]) =>
-    new Set(group.filter((key) => !shared.includes(identifierIn(key))).map((key) => earlier.get(key)));
+  const { goes, shared } = model.requests.at(-1);
+  const hers = [...earlier].filter(([key]) => goes.includes(identifierIn(key))).map(([, id]) => id);
+  const isFree = (key: string) => shared.includes(identifierIn(key)) && hers.includes(earlier.get(key));
+  const origins = (group: string[]) => new Set(group.filter((key) => !isFree(key)).map((key) => earlier.get(key)));
   return grouping(model).groups.some((group) => origins(group).size > 1);
 }

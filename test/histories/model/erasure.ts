@@ -1,3 +1,4 @@
+import { rankOf } from "./strength.js";
 import { clean, isTemporal, isWeak, ORDER_MATCHES } from "./values.js";
 
 // What some forgets leave of rows: the stored ones when a forget runs, and later each batch.
@@ -15,15 +16,26 @@ function isTheirs(identifiers: string[], requests) {
 }
 
 /** An order that carries a forgotten value `isScrubbed`. The invariants ask only that it stays, and harms nobody. */
-export function erased({ sightings, events, traits, orders }, requests, wasHolder = (_sighting) => true) {
+export function erased({ sightings, events, traits, orders }, model, wasHolder = (_sighting) => true) {
+  const { requests } = model;
   const isForgotten = (identifier) => requests.some(({ goes }) => goes.includes(identifier));
   const carriedBy = ({ event }) =>
     sightings.filter((sighting) => sighting.event === event).map(({ identifier }) => identifier);
   const holders = sightings.filter(
     (sighting) => isForgotten(sighting.identifier) && !isTemporal(sighting.identifier) && wasHolder(sighting),
   );
+  // A shared identifier does not inherit the link of a forgotten one that was at least as strong.
+  const isDisowned = ({ identifier, key, link }) =>
+    requests.some(
+      ({ goes, shared }) =>
+        shared.includes(identifier) &&
+        sightings.some(
+          (row) => row.link === link && goes.includes(row.identifier) && rankOf(model, row.key) <= rankOf(model, key),
+        ),
+    );
   const withLosses = (row) => ({
     ...row,
+    isDisowned: row.isDisowned || isDisowned(row),
     lost: [...row.lost, ...holders.filter(({ link }) => link === row.link).map(({ key }) => key)],
   });
   const marked = (rows, flag: string, test) => rows.map((row) => ({ ...row, [flag]: row[flag] || test(row) }));

@@ -52,7 +52,7 @@ function absorb(model, offered) {
       traits: records.filter(({ name }) => name),
       orders: rows.filter(({ feed }) => feed === "orders"),
     },
-    model.requests,
+    model,
   );
   for (const kind of ["events", "traits", "orders"]) model[kind] = withCopies(model[kind], batch[kind]);
   const all = firstOfEach([...model.sightings, ...batch.sightings], ({ event, key }) => `${event} ${key}`);
