@@ -113,7 +113,7 @@ export const requestedEntities = (requests: Sql, entities: Sql): Sql => sql`
 const isPersonal = (accountType: string): Sql => sql`(${isAddress(sql`identifier_value`)} OR ${isType(accountType)})`;
 
 /**
- * The weaker end of each refused pair that one of `members` is in, with that member's request. Her own address or account
+ * The weaker end of each refused pair that one of `members` is in, in any entity type, with that member's request. Her own address or account
  * is not shared just because it strayed into a stranger's row.
  */
 function sharedWith(members: Sql, accountType: string, tables: Tables): Sql {
@@ -121,12 +121,12 @@ function sharedWith(members: Sql, accountType: string, tables: Tables): Sql {
   return sql`
     SELECT DISTINCT m.request_id, w.identifier_type, w.identifier_value
     FROM ${members} AS m
-    JOIN ${having(tables, SPELLINGS, members)} AS s ON ${sameColumns("s", "m", IDENTIFIER)}
+    JOIN ${having(tables, SPELLINGS, members)} AS s ON ${sameColumns("s", "m", ["identifier_type", "identifier_value"])}
     JOIN (
       SELECT strong_id AS end_id, weak_id FROM ${refused} AS p UNION ALL SELECT weak_id, weak_id FROM ${refused} AS p
     ) AS p ON p.end_id = s.identifier_id
     JOIN ${tables.read(SPELLINGS)} AS w ON w.identifier_id = p.weak_id
-    LEFT JOIN ${where(members, isPersonal(accountType))} AS own ON own.request_id = m.request_id AND ${sameColumns("own", "w", IDENTIFIER)}
+    LEFT JOIN ${where(members, isPersonal(accountType))} AS own ON own.request_id = m.request_id AND ${sameColumns("own", "w", ["identifier_type", "identifier_value"])}
     WHERE own.request_id IS NULL`;
 }
 

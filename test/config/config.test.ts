@@ -14,6 +14,12 @@ test.each([
   ["sources:\n  web:\n    table: t\n    identifiers:\n      - {column: a, typ: b}", /line 5: .* nearest is type/],
   ["targets:\n  prod: {pth: x}", /line 2: targets.prod.pth .* nearest is path/],
   ["sources:\n  web: {table: t, file: f.csv}", /line 2: sources.web needs exactly one of/],
+  ["identifiers:\n  user_id: {max_per_entity: 0}", /line 2: identifiers.user_id.max_per_entity must be 1 or more/],
+  ["identifiers:\n  card: {temporal: true, max_per_entity: 1}", /line 2: .* does not apply to a temporal/],
+  ["priority: [email, Email]", /line 1: priority\[1\] lists email twice/],
+  ["priority: [card]\nidentifiers: {card: {temporal: true}}", /line 1: .* temporal and never links/],
+  ["sources: {a: {table: t, identifiers: [email]}}\npriority: [emial]", /line 2: .* Did you mean email/],
+  ["sources: {a: {table: t, identifiers: [email]}}\npriority: [account]", /line 2: .* They give email/],
   ["lookback: 5", /line 1: lookback must be a duration with a unit/],
   ["lookback: 1h\nlookback: 2h", /line 2, is not valid YAML/],
   ["\nwarehouse: {path: ${NEXUS_UNSET}}", /line 2: warehouse.path uses NEXUS_UNSET, which is not set/],
@@ -22,6 +28,11 @@ test.each([
   ["sources:\n  ${HOME}: {table: t}", /line 2: variables expand in values, not in keys/],
 ])("%j is refused with its line", (yaml, message) => {
   expect(() => load(yaml)).toThrow(expect.objectContaining({ exitCode: 2, message: expect.stringMatching(message) }));
+});
+
+test("without a priority, the limited types rank in the order of the config", () => {
+  const { policy } = load("identifiers: {email: {max_per_entity: 5}, phone: {}, User_ID: {max_per_entity: 1}}");
+  expect(policy.priority).toEqual(["email", "user_id"]);
 });
 
 test("values stay as they were written", () => {

@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { groupsOf } from "../support/model.js";
 import { sortRows } from "../support/project.js";
 import { tablesHolding } from "../support/surgery.js";
+import { hasSignIn } from "./model/attribution.js";
 import { joinsStrangers } from "./model/decisions.js";
 import { orders, validity } from "./model/facts.js";
 import { grouping } from "./model/pairs.js";
@@ -133,8 +134,13 @@ export const INVARIANTS = {
     const bereft = before.participants.filter(
       (row) => isEmptied(eventIn(row)) || (row.attributed_by !== "own" && carriers.includes(eventIn(row))),
     );
+    // Where hers were the only sign-ins on somebody's identifier, its rows go back to him.
+    const isSignedInOn = (event: string) =>
+      model.sightings.some((row) => row.event === event && hasSignIn(model, row.key));
+    const lent = before.participants.filter((row) => row.attributed_by !== "own" && !isSignedInOn(eventIn(row)));
+    const returned = seen.participants.filter((row) => lent.some((was) => eventIn(was) === eventIn(row)));
     const others = [...before.mapping.values()].filter(
-      (id) => !theirs.includes(id) && ![...holders, ...bereft].some((row) => row.entity_id === id),
+      (id) => !theirs.includes(id) && ![...holders, ...bereft, ...returned].some((row) => row.entity_id === id),
     );
     // An event in which nothing linked counted for each of its identifiers only for want of a better one.
     const unsettled = modelBefore.sightings.filter(({ identifier, refused }) => refused && goes.includes(identifier));

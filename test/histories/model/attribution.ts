@@ -8,15 +8,15 @@ function described(model, link) {
   return { ...link, on: earliest(link.rows), best: Math.min(...[link.head, ...lost].map((key) => rankOf(model, key))) };
 }
 
+export const hasSignIn = (model, key: string, links = linksOf(model)) =>
+  links.some(({ head, others }) => others.includes(key) && rankOf(model, head) < rankOf(model, key));
+
 /** It is seen beside a stronger type, and was refused, or has outlived a forgotten user. */
 function isShared(model, links, key: string) {
   const rank = rankOf(model, key);
   const hasOutlived = ({ head, best, rows }) =>
     (head === key && best < rank) || rows.some((row) => row.key === key && row.isDisowned);
-  return (
-    links.some(({ head, others }) => others.includes(key) && rankOf(model, head) < rank) &&
-    (model.refused.some(({ weak }) => weak === key) || links.some(hasOutlived))
-  );
+  return hasSignIn(model, key, links) && (model.refused.some(({ weak }) => weak === key) || links.some(hasOutlived));
 }
 
 /** In the order of time, and one for each moment. One by somebody forgotten has no `entity`. */

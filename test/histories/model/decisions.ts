@@ -63,9 +63,10 @@ export function forget(model, named: string, wholeEntity = false) {
   const others = members.filter((key) => identifierIn(key) !== named);
   const accountType = model.priority[0] ?? "user_id";
   const isAccount = (key: string) => typeOf(identifierIn(key)) === accountType;
-  const isPersonal = (key: string) => members.includes(key) && (isAccount(key) || key.includes("@"));
+  const isPersonal = (key: string) => isHers(key) && (isAccount(key) || key.includes("@"));
+  const isHers = (key: string) => members.map(identifierIn).includes(identifierIn(key));
   const contested = model.refused
-    .filter(({ strong, weak }) => (members.includes(strong) || members.includes(weak)) && !isPersonal(weak))
+    .filter(({ strong, weak }) => (isHers(strong) || isHers(weak)) && !isPersonal(weak))
     .map(({ weak }) => weak);
   const shared = [...others.filter((key) => model.quarantined.has(key)), ...contested]
     .map(identifierIn)
