@@ -37,9 +37,12 @@ export interface Erasure {
 export const identifierHash = (salt: string, type: Sql, value: Sql): Sql =>
   md5(sql`${text(salt)} || ${type} || ':' || ${value}`);
 export const textHash = (salt: string, cell: Sql): Sql => md5(sql`${text(`${salt} `)} || LOWER(${trim(cell)})`);
-/** Of an event id, an edge id or a fact's key, which mean something only in their `source`. */
-export const keyHash = (salt: string, what: "event_id" | "edge_id" | "record_key", source = sql`source`): Sql =>
-  md5(sql`${text(`${salt}#${what} `)} || ${source} || ' ' || ${word(what)}`);
+/** Of an event id, an edge id, a fact's key or a record's version, which mean something only in their `source`. */
+export const keyHash = (
+  salt: string,
+  what: "event_id" | "edge_id" | "record_key" | "payload_hash",
+  source = sql`source`,
+): Sql => md5(sql`${text(`${salt}#${what} `)} || ${source} || ' ' || ${word(what)}`);
 
 export const STAND_IN = "erased_";
 /** What takes the place of an id that held a forgotten value. It still has to tell rows apart. */
@@ -67,7 +70,7 @@ export const claimsByHash = ({ decided }: Erasure, rows: Sql, keep: readonly str
   JOIN (
     SELECT
       salted_hash AS decided_hash, request_id, target_id, reach, COALESCE(kept_out_until, ${FOREVER}) AS kept_until,
-      kind NOT IN ('owner', 'own_fact') AS is_forgotten
+      kind NOT IN ('owner', 'own_fact', 'own_record') AS is_forgotten
     FROM ${decided} AS decided
   ) AS claims ON decided_hash = hashed.salted_hash`;
 

@@ -55,11 +55,17 @@ export const disguisedEvents = (salt: string, rows: Sql, ids: Sql): Sql => sql`
     WHERE ${keyHash(salt, "event_id")} IN (SELECT salted_hash FROM ${ids} AS i)
   )`;
 
-export function recordsAtStake(rows: Sql, subjects: Sql): Sql {
+/** `pinning` is the erasure, where it may name single records. */
+export function recordsAtStake(rows: Sql, subjects: Sql, pinning: Erasure | undefined): Sql {
   const ends = [sql`identifier_value`, sql`other_identifier_value`];
   const atStake = anyOf([
     isIn("event_id", rows),
     sql`kind = 'rejected'`,
+    ...(pinning
+      ? [
+          sql`${keyHash(pinning.salt, "payload_hash")} IN (SELECT salted_hash FROM ${pinning.decided} AS d WHERE kind = 'own_record')`,
+        ]
+      : []),
     ...ends.map((value) => sql`${value} IN (SELECT identifier_value FROM ${subjects})`),
     ...[...ends, ...RECORD_TEXTS.map(word)].map(mayHoldAddress),
   ]);

@@ -1,6 +1,7 @@
 import { ADDRESS, BARE_VALUE, isAddress } from "../clean/addresses.js";
 import { addressHash, identifierHash, keyHash, SPELT } from "../clean/erasure.js";
 import { normalize, problemOf } from "../clean/v1.js";
+import type { Attribution } from "../derive/sign-ins.js";
 import type { Sql, Statement } from "../fragment.js";
 import { anyOf, boolean, cast, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { matches, md5, now } from "../functions.js";
@@ -16,6 +17,7 @@ import { STORED, Tables } from "../store/overlay.js";
 import { having } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 import { selectValues } from "../values.js";
+import { signedInRecords } from "./signed-in.js";
 
 // From the identifiers that a forget names, to all that it is about. These scratch tables hold plain values.
 
@@ -174,11 +176,13 @@ interface Deciding {
   readonly wholeEntity: boolean;
   /** Only where there are `oddAddresses`: every stored `cell`. */
   readonly cells: Sql | undefined;
+  /** Only where whole entities go, and some identifier is shared. */
+  readonly attribution: Attribution | undefined;
 }
 
 /** The hashes that a forget leaves, but for the ids that it finds in rows. */
 export function forgetDecisions(subjects: Sql, entities: Sql, deciding: Deciding): Sql {
-  const { salt, runId, cleaning, facts, wholeEntity, cells } = deciding;
+  const { salt, runId, cleaning, facts, wholeEntity, cells, attribution } = deciding;
   const claim = { request_id: sql`request_id`, target_id: sql`target_id`, reach: sql`reach` };
   const ofIdentifiers = (["forget", "owner"] as const).map((kind) => {
     const salted_hash = identifierHash(salt, sql`identifier_type`, sql`identifier_value`);
@@ -215,6 +219,9 @@ export function forgetDecisions(subjects: Sql, entities: Sql, deciding: Deciding
     ofText(where(targetsIn(subjects), isAddress(sql`identifier_value`)), sql`identifier_value`),
     ...(cells ? [ofText(holdingOdd(cells), sql`cell`)] : []),
     ...ofFacts,
+    ...(attribution
+      ? [sql`SELECT * FROM ${subquery(signedInRecords(entities, attribution, salt, runId))} AS pins`]
+      : []),
   ]);
 }
 

@@ -1,6 +1,6 @@
 import { ERASED } from "../clean/addresses.js";
 import type { Erasure } from "../clean/erasure.js";
-import { CLAIM, claimsOn, inForce, keyHash, SPELT, standIn } from "../clean/erasure.js";
+import { CLAIM, claimsByHash, claimsOn, inForce, keyHash, SPELT, standIn } from "../clean/erasure.js";
 import type { Findings } from "../clean/mentions.js";
 import {
   ANYONE,
@@ -18,6 +18,8 @@ import { columnsWith } from "../relations.js";
 import { RECORD_STORE } from "./records.js";
 
 const NAMED = ["row_id", "source", "moment", ...SPELT];
+export const isPinnable = sql`kind IN ('trait', 'relationship')`;
+
 const CLAIMED = words(["row_id", "source", "identifier_value", "raw_value", ...CLAIM, "is_lost"]);
 
 /**
@@ -39,6 +41,8 @@ export function recordClaims(erasure: Erasure, records: Sql, links: Sql | undefi
     FROM numbered AS x
     JOIN ${links ?? nothing} AS c ON c.source = x.source AND ${on}
     WHERE c.is_own`;
+  const versionHashes = sql`
+    SELECT row_id, source, ${keyHash(erasure.salt, "payload_hash")} AS salted_hash FROM numbered WHERE ${isPinnable}`;
   const linked = [
     ...ends.map((end) =>
       through(sql`c.edge_id = x.${end("edge_id")} AND c.entity_type = x.${end("entity_type")}`, sql`is_lost`),
@@ -56,6 +60,9 @@ export function recordClaims(erasure: Erasure, records: Sql, links: Sql | undefi
         SELECT row_id, source, ${list([nullOf("text"), nullOf("text"), ANYONE, nullOf("text"), nullOf("text"), FOREVER])}, FALSE, FALSE
         FROM numbered
         WHERE kind = 'rejected'`,
+      sql`
+        SELECT row_id, source, ${list([nullOf("text"), nullOf("text")])}, ${words(CLAIM)}, TRUE
+        FROM ${subquery(claimsByHash(erasure, versionHashes, ["row_id", "source"]))} AS c`,
       ...(links ? linked : []),
     ])}`;
 }

@@ -112,7 +112,7 @@ export function relabelled(labelled: Sql, placed: Sql): Sql {
 
 /** The strongest of some identifiers, with its entity if it has one. */
 export const nameStrongest = (identifiers: Sql, policy: Policy): Statement => ({
-  name: "name the unsettled entity",
+  name: "name the strongest identifier",
   sql: sql`
     SELECT identifier_type, identifier_value, entity_id
     FROM ${firstPer(sql`(SELECT i.*, ${rankOf(policy)} AS type_rank FROM ${identifiers} AS i)`, { order: strongestFirst })} AS strongest`,

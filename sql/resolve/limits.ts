@@ -12,7 +12,7 @@ import {
   unionAll,
 } from "../fragment.js";
 import { countWhere } from "../functions.js";
-import { where } from "../relations.js";
+import { isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { isKind } from "../store/decisions.js";
 import { IDENTIFIER } from "../store/tables.js";
@@ -40,46 +40,63 @@ export function holdingsOf(identifiers: Sql, policy: Policy, decided: Sql | unde
   return subquery(unionAll([ofTypes, ...(decided ? [ofDecisions(decided)] : [])]));
 }
 
-/** The pairs between two nodes, the first of each only, that break no limit yet. */
-const pendingPairs = (pairs: Sql): Sql => sql`
-  crossing AS (
+/** A test of the two ends of a pair `p`. One that did not name the pair would let a planner join the ends to each other first. */
+export const ofEnds = (test: Sql): Sql => sql`CASE WHEN p.place > 0 AND ${test} THEN TRUE ELSE FALSE END`;
+
+/** Those of some pairs (low, high, place) whose two nodes together break no limit. */
+const fitting = (pairs: Sql): Sql => sql`
+  (
+    SELECT c.*
+    FROM ${pairs} AS c
+    LEFT JOIN (
+      SELECT p.low, p.place
+      FROM ${pairs} AS p
+      JOIN held AS a ON a.node = p.low
+      JOIN held AS b ON b.node = p.high
+      WHERE ${ofEnds(sql`a.limit_key = b.limit_key AND a.total + b.total > a.most`)}
+    ) AS refused ON refused.place = c.place AND refused.low = c.low
+    WHERE refused.place IS NULL
+  )`;
+
+/** The first pair between each two nodes. */
+const crossing = (pairs: Sql): Sql => sql`
+  (
     SELECT low, high, MIN(place) AS place
     FROM (
       SELECT LEAST(a.node, b.node) AS low, GREATEST(a.node, b.node) AS high, p.place
       FROM ${pairs} AS p
       JOIN placed AS a ON a.identifier_id = p.strong_id
       JOIN placed AS b ON b.identifier_id = p.weak_id
-      WHERE a.node <> b.node
+      WHERE ${ofEnds(sql`a.node <> b.node`)}
     ) AS rewritten
     GROUP BY low, high
-  ),
-  pending AS (
-    SELECT c.*
-    FROM crossing AS c
-    LEFT JOIN (
-      SELECT p.place
-      FROM crossing AS p
-      JOIN held AS a ON a.node = p.low
-      JOIN held AS b ON b.node = p.high AND b.limit_key = a.limit_key
-      WHERE a.total + b.total > a.most
-    ) AS refused ON refused.place = c.place
-    WHERE refused.place IS NULL
   )`;
 
-/** The `turn` at which each node must stop taking its pairs, since something else may come in between. */
+/**
+ * The place before which each node must stop taking its pairs. That is a pair whose other end has an earlier one, the next
+ * pair that it takes over from a node that it has accepted, or a pair that no longer fits.
+ */
 const stops = sql`
+  taken_over AS (
+    SELECT f.other AS low, t.other AS high, t.place
+    FROM turns AS t
+    JOIN turns AS f ON f.node = t.node AND f.turn = 1
+    WHERE t.turn > 1
+  ),
   stops AS (
-    SELECT node, MIN(turn) AS stop_turn
+    SELECT node, MIN(place) AS stop_place
     FROM (
-      SELECT node, CASE WHEN other_turn > 1 THEN turn ELSE turn + 1 END AS turn FROM steps WHERE other_pairs > 1
+      SELECT other AS node, place FROM turns WHERE turn > 1
       UNION ALL
-      SELECT node, turn
+      SELECT low, place FROM ${fitting(sql`taken_over`)} AS onward
+      UNION ALL
+      SELECT node, place
       FROM (
-        SELECT g.*, SUM(total) OVER (PARTITION BY node, limit_key ORDER BY turn ROWS UNBOUNDED PRECEDING) AS so_far
+        SELECT g.*, SUM(total) OVER (PARTITION BY node, limit_key ORDER BY place ROWS UNBOUNDED PRECEDING) AS so_far
         FROM (
-          SELECT node, 0 AS turn, limit_key, most, total FROM held
+          SELECT node, 0 AS place, limit_key, most, total FROM held
           UNION ALL
-          SELECT s.node, s.turn, h.limit_key, h.most, h.total FROM steps AS s JOIN held AS h ON h.node = s.other WHERE s.other_turn = 1
+          SELECT t.other, t.place, h.limit_key, h.most, h.total FROM turns AS t JOIN held AS h ON h.node = t.node WHERE t.turn = 1
         ) AS g
       ) AS running
       WHERE so_far > most AND so_far > total
@@ -88,11 +105,11 @@ const stops = sql`
   )`;
 
 /**
- * One round over `pairs` (strong_id, weak_id, place), where `placed` gives each identifier's `component` so far.
+ * One round over `pairs` (strong_id, weak_id, place), where `placed` gives each identifier's `component` so far. A pair that
+ * breaks a limit already is refused. Of the others:
  *
- * - A node that holds no limited value accepts its first pair: nothing could make it refuse.
- * - Every node takes its pairs in turn, while each is the first of its other end and the totals fit. It stops after one
- *   whose other end has further pairs.
+ * - A node that holds no limited value accepts its first: nothing could make it refuse.
+ * - Every node accepts its pairs in order, up to its stop.
  *
  *     pairs in order          round 1                        round 2
  *     ann-tablet, bo-tablet   the tablet accepts ann-tablet  bo-tablet breaks the limit, and none is pending
@@ -107,23 +124,19 @@ export const limitRound = (placed: Sql, pairs: Sql, holdings: Sql): Sql => sql`
     JOIN placed AS p ON p.identifier_id = h.identifier_id
     GROUP BY p.node, h.limit_key
   ),
-  ${pendingPairs(pairs)},
+  crossing AS ${crossing(pairs)},
+  pending AS ${fitting(sql`crossing`)},
   turns AS (
-    SELECT e.*, ROW_NUMBER() OVER (PARTITION BY node ORDER BY place) AS turn, COUNT(*) OVER (PARTITION BY node) AS own_pairs
+    SELECT e.*, ROW_NUMBER() OVER (PARTITION BY node ORDER BY place) AS turn
     FROM (SELECT place, low AS node, high AS other FROM pending UNION ALL SELECT place, high, low FROM pending) AS e
-  ),
-  steps AS (
-    SELECT t.node, t.other, t.turn, o.turn AS other_turn, o.own_pairs AS other_pairs
-    FROM turns AS t
-    JOIN turns AS o ON o.place = t.place AND o.node = t.other
   ),
   ${stops}
   SELECT
-    TRUE AS is_pair, LEAST(s.node, s.other) AS low, GREATEST(s.node, s.other) AS high,
-    ${countWhere(sql`COALESCE(s.turn < x.stop_turn, TRUE) OR (s.turn = 1 AND h.node IS NULL)`)} > 0 AS is_accepted
-  FROM steps AS s
-  LEFT JOIN stops AS x ON x.node = s.node
-  LEFT JOIN (SELECT DISTINCT node FROM held) AS h ON h.node = s.node
+    TRUE AS is_pair, LEAST(t.node, t.other) AS low, GREATEST(t.node, t.other) AS high,
+    ${countWhere(sql`COALESCE(t.place < x.stop_place, TRUE) OR (t.turn = 1 AND h.node IS NULL)`)} > 0 AS is_accepted
+  FROM turns AS t
+  LEFT JOIN stops AS x ON x.node = t.node
+  LEFT JOIN (SELECT DISTINCT node FROM held) AS h ON h.node = t.node
   GROUP BY 2, 3
   UNION ALL
   SELECT FALSE, node, identifier_id, FALSE FROM placed`;
@@ -145,6 +158,8 @@ export const countPending = (round: Sql): Statement => ({
 export const withNodes = (identifiers: Sql, placed: Sql): Sql =>
   sql`(SELECT i.*, p.component FROM ${identifiers} AS i JOIN ${placed} AS p ON p.identifier_id = i.identifier_id)`;
 
-/** Those of `identifiers` that name a node with a pending pair. */
-export const unsettledIn = (round: Sql, identifiers: Sql): Sql =>
-  where(identifiers, sql`identifier_id IN (SELECT low FROM ${round} WHERE is_pair)`);
+/** Those of `identifiers` in the nodes that have just accepted a pair, which the others are waiting for. */
+export const unsettledIn = (round: Sql, identifiers: Sql): Sql => {
+  const ends = sql`SELECT low FROM ${round} WHERE is_accepted UNION ALL SELECT high FROM ${round} WHERE is_accepted`;
+  return where(identifiers, isIn("identifier_id", where(nodesIn(round), sql`node IN (${ends})`)));
+};

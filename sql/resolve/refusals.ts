@@ -20,6 +20,7 @@ import { having, rankOf, rowsOnEdges, type Spelled, storedRows } from "../store/
 import { IDENTIFIER, LINK, REFUSED, SPELLINGS } from "../store/tables.js";
 import { linksOf } from "./contested.js";
 import { MERGE_SOURCE } from "./decided.js";
+import { ofEnds } from "./limits.js";
 import { withHeads } from "./strength.js";
 
 // The pairs that the rule takes, and those that it refuses.
@@ -80,7 +81,7 @@ export const refusedAmong = (pairs: Sql, placed: Sql): Sql => sql`
     FROM ${pairs} AS p
     JOIN ${placed} AS a ON a.identifier_id = p.strong_id
     JOIN ${placed} AS b ON b.identifier_id = p.weak_id
-    WHERE a.component <> b.component
+    WHERE ${ofEnds(sql`a.component <> b.component`)}
   )`;
 
 /** The stored pairs that a run has judged again: those among the `opened` identifiers, and all of a `reopened` entity's. */

@@ -13,6 +13,7 @@ import { DECISIONS } from "./tables.js";
  * - `erased_text`: an address, which is kept out of everyone's rows
  * - `erased_id`: an event or edge id that held a forgotten value
  * - `owner` and `own_fact`: an identifier that stays and a fact's key, which mark rows as the person's own
+ * - `own_record`: a trait or a relationship that was hers only by a sign-in on a shared identifier
  */
 export type DecisionKind =
   | "quarantine"
@@ -24,7 +25,8 @@ export type DecisionKind =
   | "erased_text"
   | "erased_id"
   | "owner"
-  | "own_fact";
+  | "own_fact"
+  | "own_record";
 
 /**
  * How much of the person's rows a forget takes:

@@ -54,10 +54,15 @@ export class FullRefresh extends NexusCommand {
     );
     if (epoch) return this.printSummary(flags, result, describeRun);
     const message = `This was a preview. A full refresh starts epoch ${result.epoch}, so it has to be asked for.`;
-    const remedy =
+    const remedies =
       flags["keep-ids"] || flags["keep-ids-from"]
-        ? "To go ahead and keep the ids, add --epoch to this same command."
-        : "To go ahead, add --epoch: nexus full-refresh --epoch";
-    this.printPreview(flags, result, describeRun, refusal("confirmation_required", message, remedy));
+        ? ["To go ahead and keep the ids, add --epoch to this same command."]
+        : [
+            "To go ahead, add --epoch: nexus full-refresh --epoch",
+            ...(result.id_changes?.identifiers_renumbered
+              ? ["An id may then name someone else. To prevent that, add --keep-ids too."]
+              : []),
+          ];
+    this.printPreview(flags, result, describeRun, refusal("confirmation_required", message, ...remedies));
   }
 }

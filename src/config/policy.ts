@@ -5,26 +5,21 @@ import type { Settings } from "./schema.js";
 
 /**
  * The types in `priority` that are evidently slips, each with what to say of it. One that is merely yet to come does no harm,
- * nor one that is `ruled` under identifiers. `areAll` says that no more types than those `given` can come.
+ * nor one that is `ruled` under identifiers. With `isAmiss`, any other is a slip, and not only a near miss.
  */
 export function mistypedRanks(
   priority: readonly string[],
   ruled: readonly string[],
   given: readonly string[],
-  areAll: boolean,
+  isAmiss = false,
 ): [string, string][] {
   const unranked = [...new Set(given)].filter((type) => !priority.includes(type)).sort();
-  const ranksNone =
-    areAll && given.length > 0 && !priority.some((type) => given.includes(type) || ruled.includes(type));
   return priority.flatMap((type): [string, string][] => {
     const guess = didYouMean(type, unranked);
-    if (given.includes(type) || ruled.includes(type) || !(guess || ranksNone)) return [];
-    const remedy = `If it is yet to come, add "${type}: {}" under identifiers`;
+    if (given.includes(type) || ruled.includes(type) || !(guess || isAmiss)) return [];
+    const hint = guess || ` It leaves out ${unranked.slice(0, 10).join(", ")}.`;
     return [
-      [
-        type,
-        `lists ${type}, which no source gives.${guess || ` They give ${unranked.slice(0, 10).join(", ")}.`} ${remedy}`,
-      ],
+      [type, `lists ${type}, which no source gives.${hint} If it is yet to come, add "${type}: {}" under identifiers`],
     ];
   });
 }
@@ -40,9 +35,11 @@ export function interpretPolicy(
   const listed = settings.priority?.map((type) => type.toLowerCase()) ?? [];
 
   const declared = sources.flatMap(({ identifiers = [] }) => identifiers.map(({ type }) => type.toLowerCase()));
+  const isLeftOut = (type: string) => declared.includes(type) && !listed.includes(type);
+  const isAmiss = declared.length > 0 && (declared.every(isLeftOut) || limits.some(({ type }) => isLeftOut(type)));
   // A long-form source names its types in its rows, so a run checks those.
   const unknown = sources.every(({ identifiers }) => identifiers)
-    ? mistypedRanks(listed, [...rules.keys()], declared, true)
+    ? mistypedRanks(listed, [...rules.keys()], declared, isAmiss)
     : [];
   function faultOf(type: string, place: number): string | undefined {
     if (listed.indexOf(type) < place) return `lists ${type} twice. Keep one`;

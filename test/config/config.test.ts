@@ -19,7 +19,11 @@ test.each([
   ["priority: [email, Email]", /line 1: priority\[1\] lists email twice/],
   ["priority: [card]\nidentifiers: {card: {temporal: true}}", /line 1: .* temporal and never links/],
   ["sources: {a: {table: t, identifiers: [email]}}\npriority: [emial]", /line 2: .* Did you mean email/],
-  ["sources: {a: {table: t, identifiers: [email]}}\npriority: [account]", /line 2: .* They give email/],
+  ["sources: {a: {table: t, identifiers: [email]}}\npriority: [account]", /line 2: .* It leaves out email/],
+  [
+    "sources: {a: {table: t, identifiers: [user_id, email]}}\npriority: [uid, email]\nidentifiers: {user_id: {max_per_entity: 1}}",
+    /line 2: .*lists uid.* leaves out user_id/,
+  ],
   ["lookback: 5", /line 1: lookback must be a duration with a unit/],
   ["lookback: 1h\nlookback: 2h", /line 2, is not valid YAML/],
   ["\nwarehouse: {path: ${NEXUS_UNSET}}", /line 2: warehouse.path uses NEXUS_UNSET, which is not set/],

@@ -133,9 +133,20 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
           expect(await events(project)).toEqual(theirs);
           expect(await traits(project)).toEqual([`${theirs[2][0]} ${stays}`]);
           expect(await project.idOf(`user_id:${stays}`)).toBe(id);
+          const stored = await project.read("nexus_profile_records", ["content"], "kind = 'trait'");
+          expect(stored.flat()).toEqual(theirs.map(([page]) => page));
         });
       });
     }
+
+    test("a lift and a repair bring back what was hers by a sign-in", async () => {
+      const { project } = await home(warehouse);
+      const before = [await events(project), await traits(project)];
+      await project.nexus().forget("user_id:bob", { ...yes, wholeEntity: true });
+      await project.nexus().lift({ identifier: "user_id:bob" }, yes);
+      await project.nexus().repair("web");
+      expect([await events(project), await traits(project)]).toEqual(before);
+    });
 
     test("what is left of a forgotten user stays apart from the one who shared her device", async () => {
       const { project } = await home(warehouse);

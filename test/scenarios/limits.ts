@@ -139,6 +139,34 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       expect(await idOf("u2")).toBe(bob);
     });
 
+    test("an account whose many limited devices are all shared settles at once", async () => {
+      const { world } = await limited(warehouse, limitsOf({ user_id: 1, device: 200 }));
+      const links = Array.from({ length: 150 }, (_, n) => [`u0 d${n}`, `u${n + 1} d${n}`]).flat();
+      await world.insert(
+        "src",
+        links.flatMap((link, n) =>
+          link.split(" ").map((value) => ({
+            edge_id: link,
+            entity_type: "person",
+            identifier_type: named(value).split(":")[0],
+            identifier_value: value,
+            occurred_at: day(n - 400),
+            _ingested_at: day(1),
+          })),
+        ),
+      );
+      const sent = [];
+      const result = await world.nexus(watching(({ name }) => sent.push(name))).run({ incremental: true });
+      expect(result).toMatchObject({ entities: 151, refused: 150 });
+      expect(sent.filter((name) => name.startsWith("limit round"))).toHaveLength(2);
+    });
+
+    test("a priority that leaves out a limited type draws a warning, once", async () => {
+      const { absorb } = await limited(warehouse, { ...ONE_USER, priority: ["device"] });
+      expect((await absorb("u1 d1")).warnings).toEqual([expect.stringMatching(/priority leaves out user_id/)]);
+      expect((await absorb("u2 d2")).warnings).toEqual([]);
+    });
+
     test("a mistyped priority is refused once the rows show it", async () => {
       const { absorb } = await limited(warehouse, { priority: ["userid", "device"] });
       await expect(absorb("u1 d1")).rejects.toMatchObject({

@@ -76,6 +76,14 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       await expectGroups("u1 u2 u3, u4, d1");
     });
 
+    test("a merge of two customers' emails says that it only moves one @tour", async () => {
+      const { world, absorb, expectGroups } = await limited(warehouse);
+      await absorb("u1 e1, u2 e2");
+      const { warnings } = await world.nexus().merge(named("e1"), named("e2"), yes);
+      expect(warnings).toEqual([expect.stringMatching(/nexus merge user_id:u1 user_id:u2$/)]);
+      await expectGroups("u1 e1 e2, u2");
+    });
+
     test("a trusted link beats a split, and says so", async () => {
       const { world, absorb, expectGroups } = await limited(warehouse, ONE_USER, ["src", "merges"]);
       world.config.sources.merges.trusted = true;

@@ -138,7 +138,7 @@ function lagFault(poll: Poll, maxSeconds: number): FeedFault | undefined {
         feed,
         "lagging",
         `${behind}, with ${counted(pendingRows, "row")} waiting.`,
-        "Check that `nexus run --incremental` is running.",
+        "Check that `nexus run --incremental` is running, and is not refused. With --dry-run it shows what stops it.",
       )
     : feedFault(
         feed,

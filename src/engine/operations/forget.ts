@@ -38,9 +38,10 @@ import { storeOf } from "../../../sql/store/facts.js";
 import { columnsOf, tableOf } from "../../../sql/store/literals.js";
 import { STORED } from "../../../sql/store/overlay.js";
 import { asStored, replaceEdgesWith } from "../../../sql/store/rows.js";
-import { DECISIONS, RECORDS, SPELLINGS } from "../../../sql/store/tables.js";
+import { DECISIONS, RECORDS, REFUSED, SPELLINGS } from "../../../sql/store/tables.js";
 import { erasureOf } from "../clean/erasure.js";
 import { scrubFacts } from "../derive/erase.js";
+import { attributionOf } from "../derive/objects.js";
 import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
 import { scrubRecords, scrubRows } from "../read/erase.js";
@@ -128,7 +129,9 @@ async function decide(
   const facts = [...base.rules.facts.values()];
   const hasOdd = (await session.one(countRows({ odd: oddAddresses(subjects) }))).count("odd") > 0;
   const cells = hasOdd ? storedCells(base.tables, facts) : undefined;
-  const deciding = { salt, runId, cleaning: cleaningOfType(identifiers), facts, wholeEntity, cells };
+  const attribution =
+    wholeEntity && !base.tables.isEmpty(REFUSED) ? attributionOf(base.rules, session.config) : undefined;
+  const deciding = { salt, runId, cleaning: cleaningOfType(identifiers), facts, wholeEntity, cells, attribution };
   return {
     requests,
     subjects,
@@ -165,7 +168,10 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
   );
   if (counts.count("revealed") > 0) throw revealingReason();
 
-  const stored = { select: recordsAtStake(atStake, subjects), columns: columnsOf(RECORDS) };
+  const stored = {
+    select: recordsAtStake(atStake, subjects, base.tables.isEmpty(REFUSED) ? undefined : erasure),
+    columns: columnsOf(RECORDS),
+  };
   const records = await scrubRecords(session, erasure, stored, rows);
   const lost = (versions: Sql) =>
     session.scratch("scrubbed versions", sql`SELECT * FROM ${subquery(versions)} AS v WHERE is_scrubbed`);

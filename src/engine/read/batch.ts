@@ -9,9 +9,7 @@ import type { Stamp } from "../../../sql/stamp.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { SPELLINGS } from "../../../sql/store/tables.js";
-import { type Config, feedId } from "../../config/model.js";
-import { didYouMean } from "../../config/names.js";
-import { mistypedRanks } from "../../config/policy.js";
+import { feedId } from "../../config/model.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -20,6 +18,7 @@ import type { State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { Staged } from "./stage.js";
 import { rawRowsOf, stage } from "./stage.js";
+import { checkTypes } from "./types.js";
 import type { Delivery } from "./window.js";
 
 /** The values that are not identifiers, by reason. */
@@ -97,13 +96,7 @@ export async function stageIdentifiers(
     if (oldest) oldestNew.set(feedId(feed), oldest);
     warnOfSource(session, feed.name, rowCount, own);
   }
-  const declared = session.config.sources.flatMap(({ identifiers }) => identifiers ?? []).map(({ type }) => type);
-  const types = new Set([...seen.identifierTypes, ...declared]);
-  warnOfSpellings(session, "Identifier", types);
-  const folded = [...types].map((type) => type.toLowerCase());
-  guardPriority(session.config, [...folded, ...base.rules.identifiers.keys()]);
-  warnOfIdleRules(session, folded);
-  warnOfSpellings(session, "Entity", seen.entityTypes);
+  checkTypes(session, base, seen);
 
   const add = { rows: newSpellings(staged.spellings), count: tally[0]?.count("new_spellings") ?? 0 };
   const tables = staged.tables.with({ table: SPELLINGS, add });
@@ -133,31 +126,4 @@ function warnOfSource(session: Session, source: string, rowCount: number, tally:
   warn(sum(tally, "edgeless_rows"), "had no edge_id, and linked to nothing.");
   if (having(null) === 0 && rowCount >= 100)
     warn(rowCount, "gave not one identifier. Check that its identifier columns are filled.");
-}
-
-function warnOfSpellings(session: Session, kind: string, types: ReadonlySet<string>): void {
-  const spellings = new Map<string, string>();
-  for (const type of [...types].sort()) {
-    const other = spellings.get(type.toLowerCase());
-    if (other) session.warn(`${kind} types ${other} and ${type} differ only in letter case, and are kept apart.`);
-    spellings.set(type.toLowerCase(), type);
-  }
-}
-
-/** A rule under a mistyped name would block nothing, silently. */
-function warnOfIdleRules(session: Session, types: readonly string[]): void {
-  const { configuredTypes } = session.config;
-  const unruled = types.filter((type) => !configuredTypes.includes(type));
-  for (const type of configuredTypes.filter((ruled) => !types.includes(ruled))) {
-    const guess = didYouMean(type, unruled);
-    if (guess) session.warn(`The rules under identifiers.${type} match no identifier type in this batch.${guess}`);
-  }
-}
-
-/** A type that was meant to be strongest would rank last. */
-function guardPriority({ policy, configuredTypes }: Config, types: readonly string[]): void {
-  const faults = mistypedRanks(policy.priority, configuredTypes, types, false);
-  if (faults.length === 0) return;
-  const message = faults.map(([, fault]) => `priority ${fault}.`).join("\n");
-  throw refusal("config_invalid", message, "Correct priority in the config, and run again.");
 }

@@ -39,9 +39,10 @@ export async function findBlame(session: Session, select: Sql): Promise<Blame | 
   const sources = await session.query(blameSources(blamed, NAMED));
   const [worst] = sources;
   if (!worst) return undefined;
-  const hubs = (await session.query(blameIdentifiers(blamed, NAMED))).filter(
-    (row) => row.count("neighbours") >= HUB_NEIGHBOURS,
-  );
+  const links = sources.reduce((sum, row) => sum + row.count("links"), 0);
+  // Among a few links, one identifier that is in all of them stands out.
+  const floor = Math.min(HUB_NEIGHBOURS, Math.max(links, 3));
+  const hubs = (await session.query(blameIdentifiers(blamed, NAMED))).filter((row) => row.count("neighbours") >= floor);
   const named = hubs.map(
     (row) => `${spellIdentifier(identifierOf(row))} (${counted(row.count("neighbours"), "neighbour")})`,
   );

@@ -1,5 +1,6 @@
 import type { Sql } from "../../../sql/fragment.js";
 import { listHubsFound } from "../../../sql/resolve/hubs.js";
+import type { Policy } from "../../../sql/settings.js";
 import { type Identifier, identifierOf } from "../clean/identifier.js";
 import { counted, formatCount, spellIdentifier } from "../phrases.js";
 import { Session } from "../session.js";
@@ -8,8 +9,11 @@ import { Session } from "../session.js";
 export const HUB_NEIGHBOURS = 50;
 const HUBS_NAMED = 20;
 
-export const hubAdvice = ({ type }: Identifier): string =>
-  `If it is shared or junk it merges strangers: list it under identifiers.${type}.blocked, or set max_links there.`;
+export function hubAdvice({ limits }: Policy, { type }: Identifier): string {
+  const remedy = `list it under identifiers.${type}.blocked, or set max_links there.`;
+  if (limits.length === 0) return `If it is shared or junk it merges strangers: ${remedy}`;
+  return `Limits keep apart those who have a limited type. If it joins others, such as guests, ${remedy}`;
+}
 
 /** `hubs` has a type, a value and `neighbours`. */
 export async function warnOfHubs(session: Session, hubs: Sql, advice: (hub: Identifier) => string): Promise<void> {

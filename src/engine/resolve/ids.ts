@@ -95,7 +95,8 @@ export async function assignIds(
   // A reopened entity's hubs are no news.
   const hubs = reopened ? undefined : subquery(hubsOfLinks(groups.linkMembers, HUB_NEIGHBOURS));
   const tally = await session.one(tallyMoves(table, groups.nodes, hubs));
-  if (hubs && tally.count("hubs_found") > 0) await warnOfHubs(session, withNames(hubs, groups.nodes), hubAdvice);
+  if (hubs && tally.count("hubs_found") > 0)
+    await warnOfHubs(session, withNames(hubs, groups.nodes), (hub) => hubAdvice(scope.policy, hub));
   return {
     table,
     moved: tally.count("moved"),

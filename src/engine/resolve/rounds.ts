@@ -51,6 +51,6 @@ async function tooManyRounds(session: Session, { policy }: Scope, unsettled: Sql
     "too_many_rounds",
     `The limits have not settled the entity of ${name}${entityId ? ` (${entityId})` : ""} after ${MOST_ROUNDS} rounds, and nothing was committed. It is part of a long chain of limited values, in which each link depends on the one before.`,
     `Such a chain is seldom one person. Find the rows that carry ${shellWord(name)}, and correct the source or its identifiers: in the config.`,
-    `Or cut the chain with blocked or max_links under identifiers, or change the max_per_entity of ${identifier.type}.`,
+    `Or cut the chain with blocked or max_links under identifiers, or drop a max_per_entity that it runs into.`,
   );
 }
