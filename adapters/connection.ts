@@ -1,6 +1,6 @@
 import type { Column, Dialect, NamePart } from "../sql/dialect.js";
 import type { Sql, Statement } from "../sql/fragment.js";
-import type { FileSource } from "./files.js";
+import type { FileMark, FileSource } from "./files.js";
 import type { FileJob, Written } from "./local.js";
 
 /** Keys are lower-case. Values are text: integers in full, booleans as `true` or `false`. Select times as epoch micros. */
@@ -33,6 +33,8 @@ export interface OpenFiles {
   readonly relation: Sql;
   readonly columns: readonly Column[];
   readonly warnings: readonly string[];
+  /** Only where files are tracked: one for each that matches, those that are left out too. */
+  readonly marks?: readonly FileMark[] | undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Column } from "../sql/dialect.js";
 import { messageOf } from "./errors.js";
 import { countSetting, flagSetting, parsedSetting } from "./settings.js";
 
@@ -39,6 +40,24 @@ export const fileSettings = z.object({
   quoted: flagSetting.optional().describe("False where a double quote is an ordinary character."),
 });
 
+/** Hashes by which a file is known again. */
+export interface FileMark {
+  /** Of its name, size and times. While that stays the same, the file is not opened. */
+  readonly stat: string;
+  readonly content: string;
+}
+
+/** What earlier runs have read of a source's files. */
+export interface KnownFiles {
+  readonly marks: readonly FileMark[];
+  /** Whether a file with this content can be left out. */
+  readonly isRead: (content: string) => boolean;
+  /** The columns that the files had between them. */
+  readonly columns: readonly Column[];
+  /** Whether a file's modification time is part of what it says. */
+  readonly isDated: boolean;
+}
+
 export interface FileSource extends z.output<typeof fileSettings> {
   /** A path or glob as the user wrote it, relative to ConnectOptions.directory. */
   readonly pattern: string;
@@ -46,4 +65,6 @@ export interface FileSource extends z.output<typeof fileSettings> {
   readonly requiredColumns: readonly string[];
   /** Those that the files are taken to have besides, while all are empty and so name none. */
   readonly expectedColumns?: readonly string[];
+  /** Only where files are tracked. */
+  readonly known?: KnownFiles | undefined;
 }

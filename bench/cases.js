@@ -1,25 +1,15 @@
 // Each case measures, checks what nexus wrote, and reports figures and ratios.
+import { corrections, files } from "./changing.js";
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
+import { median, SAMPLES, sideBySide } from "./timing.js";
 import { chain, customers, hub, kiosk, orders, visits } from "./workload.js";
 
 const IDENTITY = { sources: { visits: { table: "visits" } } };
 const REFRESH = ["full-refresh", "--epoch"];
-const SAMPLES = { loads: 3, batches: 7, idle: 9 };
 const SHARED = 0.02;
 const SMALL_BATCHES = { runs: 200, rows: 500, compared: 25 };
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** The median seconds of each job. They take turns, so that a slow spell of the machine falls on all alike. */
-async function sideBySide(samples, jobs) {
-  const times = jobs.map(() => []);
-  for (let sample = 0; sample < samples; sample += 1) {
-    for (const [place, job] of jobs.entries()) times[place].push(await job(sample));
-  }
-  return times.map(median);
-}
 
 /** A source, and a project that `load` starts from it afresh each time. */
 async function workload(bench, rows, config = IDENTITY) {
@@ -206,4 +196,4 @@ async function facts(bench) {
   target("That batch, against the load", increment / load, { atMost: 0.2 });
 }
 
-export const CASES = { history, limits, memory, shapes, creep, facts, growth };
+export const CASES = { history, limits, memory, shapes, creep, facts, corrections, files, growth };

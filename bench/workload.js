@@ -111,3 +111,13 @@ export const orders = (from, to, size) => `
       ${somebody("number", customersFor(size))} AS person
     FROM range(${from}, ${to}) AS numbers(n)
   )`;
+
+/** Two neighbouring records are one person, by their address. */
+export const contacts = (from, to, at = "n") => `
+  SELECT 'c' || n AS id, 'shopper' || n // 2 || '@example.com' AS email, 'free' AS plan, ${moment(at)} AS _ingested_at
+  FROM range(${from}, ${to}) AS numbers(n)`;
+
+/** Each gives a record from anywhere in the first `size` an address of its own, which splits its entity. */
+export const correctedContacts = (from, to, size, at) => `
+  SELECT 'c' || n * 7919 % ${size} AS id, 'moved' || n || '@example.com' AS email, 'pro' AS plan, ${moment(at)} AS _ingested_at
+  FROM range(${from}, ${to}) AS numbers(n)`;

@@ -1,7 +1,7 @@
 export { NexusError } from "../adapters/errors.js";
 export type { AuditOptions, AuditResult } from "./audit/audit.js";
 export type { ConfigInput } from "./config/schema.js";
-export type { Change, ChangeFeed, ChangeList } from "./engine/inspect/changes.js";
+export type { Change, ChangeFeed, ChangeList, ChangeOptions } from "./engine/inspect/changes.js";
 export type { DecisionList, StoredDecision } from "./engine/inspect/decisions.js";
 export type { Diagnosis } from "./engine/inspect/doctor.js";
 export type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
@@ -14,6 +14,7 @@ export type { Verification } from "./engine/inspect/verify.js";
 export type { MigrationResult } from "./engine/operations/migrate.js";
 export type { ForgetOptions } from "./engine/operations/requests.js";
 export type { OperationOptions, Subject } from "./engine/operations/subject.js";
+export type { UndoOptions } from "./engine/operations/undo.js";
 export type { Receipt } from "./engine/resolve/delta.js";
 export type { Regroupings, RunResult } from "./engine/result.js";
 export type { ProgressEvent } from "./engine/session.js";

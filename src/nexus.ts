@@ -5,6 +5,7 @@ import { DURATION_HINT, parseDuration } from "../adapters/settings.js";
 import type { AuditOptions, AuditResult } from "./audit/audit.js";
 import { loadConfig } from "./config/load.js";
 import type { Config } from "./config/model.js";
+import type { ChangeOptions } from "./engine/inspect/changes.js";
 import { type Change, type ChangeFeed, type ChangeList, streamChanges } from "./engine/inspect/changes.js";
 import { type DecisionList, storedDecisions } from "./engine/inspect/decisions.js";
 import type { Diagnosis } from "./engine/inspect/doctor.js";
@@ -18,6 +19,7 @@ import { repair } from "./engine/operations/repair.js";
 import type { ForgetOptions } from "./engine/operations/requests.js";
 import { incrementalRun } from "./engine/operations/run.js";
 import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
+import type { UndoOptions } from "./engine/operations/undo.js";
 import { type Mode, type Operation, runPipeline } from "./engine/pipeline.js";
 import type { RunResult } from "./engine/result.js";
 import { Session } from "./engine/session.js";
@@ -78,6 +80,7 @@ export class Nexus {
     acceptLostLog,
     keepIds,
     keepIdsFrom,
+    keepHistory,
     diff,
     acceptThresholds,
   }: FullRefreshOptions = {}): Promise<RunResult> {
@@ -85,7 +88,15 @@ export class Nexus {
       diff === undefined
         ? undefined
         : await (await import("./export/diff.js")).prepareDiff(diff, this.config, this.options);
-    const request = { kind: "full_refresh", reason, acceptLostLog, keepIds, keepIdsFrom, writeDiff } as const;
+    const request = {
+      kind: "full_refresh",
+      reason,
+      acceptLostLog,
+      keepIds,
+      keepIdsFrom,
+      keepHistory,
+      writeDiff,
+    } as const;
     const { refresh } = await import("./engine/operations/refresh.js");
     return this.operate({ dryRun: !epoch, acceptThresholds }, (session) =>
       refresh(session, { ...request, isPreview: !epoch }),
@@ -99,6 +110,12 @@ export class Nexus {
   ): Promise<RunResult> {
     const replay = { ...rangeOption(range), deleteMissing };
     return this.operate({ dryRun, acceptThresholds }, (session) => repair(session, name, replay));
+  }
+
+  /** Takes back the rows and fact versions that one run of this epoch brought. */
+  async undo(run: number, options: UndoOptions = {}): Promise<RunResult> {
+    const { undo } = await import("./engine/operations/undo.js");
+    return this.operate(modeOf(options), (session) => undo(session, run, options));
   }
 
   /** Compares the named sources and facts, by default all, with what has been absorbed. It writes nothing. */
@@ -148,11 +165,11 @@ export class Nexus {
     return this.session(true, storedDecisions);
   }
 
-  async status({ maxLag }: StatusOptions = {}): Promise<Status> {
+  async status({ maxLag, runs }: StatusOptions = {}): Promise<Status> {
     const limit = maxLag === undefined ? undefined : parseDuration(maxLag);
     if (maxLag !== undefined && limit === undefined)
       throw refusal("usage", `--max-lag ${DURATION_HINT}.`, "For example: --max-lag 2h");
-    return this.session(true, (session) => status(session, limit));
+    return this.session(true, (session) => status(session, limit, runs));
   }
 
   /** `key` is `type:value` or an entity id. Throws with the code `not_found` where there is no such entity. */
@@ -188,15 +205,19 @@ export class Nexus {
   }
 
   /** The entities that changed after run `since`. */
-  async changes(since: number): Promise<ChangeList> {
+  async changes(since: number, options: ChangeOptions = {}): Promise<ChangeList> {
     const pages: Change[][] = [];
-    const feed = await this.streamChanges(since, (page) => void pages.push(page));
+    const feed = await this.streamChanges(since, (page) => void pages.push(page), options);
     return { ...feed, changes: pages.flat() };
   }
 
   /** As `changes`, a page at a time. */
-  streamChanges(since: number, onPage: (changes: Change[]) => void | Promise<void>): Promise<ChangeFeed> {
-    return this.session(true, (session) => streamChanges(session, since, onPage));
+  streamChanges(
+    since: number,
+    onPage: (changes: Change[]) => void | Promise<void>,
+    options: ChangeOptions = {},
+  ): Promise<ChangeFeed> {
+    return this.session(true, (session) => streamChanges(session, since, onPage, options));
   }
 
   async verify(): Promise<Verification> {

@@ -38,6 +38,8 @@ export interface FullRefreshOptions extends ThresholdOptions {
   readonly keepIds?: boolean | undefined;
   /** The same, from another tool's mapping tables. */
   readonly keepIdsFrom?: readonly string[] | undefined;
+  /** Also keep the stored rows that the sources have since overwritten or dropped. */
+  readonly keepHistory?: boolean | undefined;
   /** A file for every identifier of the entities that merge or split, in the format of its extension. */
   readonly diff?: string | undefined;
 }
@@ -50,13 +52,15 @@ export interface RangeOptions {
 
 export interface RepairOptions extends RangeOptions, ThresholdOptions {
   readonly dryRun?: boolean | undefined;
-  /** Remove the facts of the range whose key the source no longer has. */
+  /** Withdraw the stored rows and facts of the range that the source no longer has. */
   readonly deleteMissing?: boolean | undefined;
 }
 
 export interface StatusOptions {
   /** Such as `2h`. An older watermark is then a problem. */
   readonly maxLag?: string | undefined;
+  /** How many of the last runs to list. By default 5. */
+  readonly runs?: number | undefined;
 }
 
 export interface LookupOptions {

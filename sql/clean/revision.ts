@@ -25,6 +25,9 @@ export const plainRevision = sql`CASE WHEN SUBSTR(revision, 1, 1) = '1' THEN SUB
 const timeRevision = (time: Sql): Sql =>
   sql`'4' || ${cast(sql`${epochMicros(time)} + ${integer(TIME_OFFSET)}`, "text")}`;
 
+/** A loader or a device in another time zone can be this far ahead, and its times are still in order. */
+export const CLOCK_LEEWAY = 86_400_000_000n;
+
 /** The time from which stamps are not believed, and the last one that the feed had before them. */
 export interface Horizon {
   readonly from: Stamp;

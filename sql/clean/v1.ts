@@ -5,6 +5,7 @@ import { DEFAULT_SETTINGS, type Normalizer, type SettingsByType, settingsOf, typ
 import { isBlocked } from "./blocked.js";
 import { isFiller, NULL_SPELLINGS } from "./fillers.js";
 import { completePhone, NO_PHONE, phoneDigits } from "./phone.js";
+import { isUnavailable } from "./unavailable.js";
 
 // Cleaning, version 1. Stored identifiers and decisions depend on every detail of it, so what it gives must never change.
 
@@ -108,7 +109,7 @@ function judge(slot: Slot, types: SettingsByType): Sql {
   return sql`
     CASE
       WHEN ${word(`${slot.as}_rule`)} IS NULL THEN ${problem("untyped")}
-      WHEN ${trimmed} IS NULL OR ${trimmed} = '' OR ${value} = '' THEN ${problem("placeholder")}
+      WHEN ${trimmed} IS NULL OR ${trimmed} = '' OR ${value} = '' OR ${isUnavailable(trimmed)} THEN ${problem("placeholder")}
       WHEN LENGTH(${trimmed}) > ${longest} OR LENGTH(${value}) > ${longest} THEN ${problem("too_long")}
       WHEN ${byType(slot, types, placeholderTest, isPlaceholder)} THEN ${problem("placeholder")}
       WHEN ${byType(slot, types, blocking, (_, settings) => isBlocked(value, settings))} THEN ${problem("blocked")}

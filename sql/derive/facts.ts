@@ -1,4 +1,3 @@
-import { isOrdinal, plainRevision } from "../clean/revision.js";
 import {
   integer,
   lines,
@@ -8,19 +7,21 @@ import {
   type Statement,
   sameColumns,
   sql,
-  text,
   unionAll,
   word,
   words,
 } from "../fragment.js";
-import { countWhere, epochMicros, matches, textOfValue } from "../functions.js";
-import { AMBIGUOUS_DATE } from "../read/window.js";
+import { countWhere, epochMicros } from "../functions.js";
+import { cellAt } from "../read/stored-cells.js";
+import { versionCounts } from "../read/tally.js";
 import { type SettingsByType, settingsOf } from "../settings.js";
-import { type FactLayout, isVisible, type Match, matchColumn, type StoredColumn, storeOf } from "../store/facts.js";
+import { type FactLayout, type Match, matchColumn, type StoredColumn, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
-import { MAPPING, VALIDITY, VERSION_COLUMNS } from "../store/tables.js";
-import { isServed, replacedVersions, VERSION } from "../store/versions.js";
+import { MAPPING, VALIDITY } from "../store/tables.js";
+import { VERSION_COLUMNS } from "../store/version-tables.js";
+import { isServed, isVisible, RANKED, VERSION } from "../store/versions.js";
+import { cellText } from "./fact-owners.js";
 import { soleHolders } from "./holders.js";
 import { ofClosestType, ofType } from "./match-types.js";
 
@@ -54,14 +55,7 @@ export function joinHolder(versions: Sql, match: Match, index: number, tables: T
 
 /** Gives each visible version the entity of its first identifier that resolves, and notes where that is a change. */
 export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables, types: SettingsByType): Sql {
-  const kept = [
-    ...Object.keys(VERSION_COLUMNS),
-    ...storeOf(layout).carried,
-    "replaces",
-    "times_offered",
-    "last_stamp",
-    "was_latest",
-  ];
+  const kept = [...Object.keys(VERSION_COLUMNS), ...storeOf(layout).carried, ...RANKED];
   const first = (column: Sql): Sql => {
     const branches = layout.match.map((_, index) => {
       const found = sql`found_${integer(index)}`;
@@ -93,30 +87,20 @@ export function matchVersions(layout: FactLayout, versions: Sql, tables: Tables,
 }
 
 /** `flag` is the column that marks deletions, for an example of what cannot be read. */
-export function tallyFacts(versions: Sql, runId: number, flag: StoredColumn | undefined): Statement {
-  const deletedFlag = flag ? textOfValue(word(flag.physical), flag.kind) : nullOf("text");
-  const written = sql`change_made IS NOT NULL`;
-  const newlyRejected = (reason: string) =>
-    countWhere(sql`${written} AND rejection = ${text(reason)} AND run_id = ${integer(runId)}`);
-  return {
-    name: "tally facts",
-    sql: sql`
-      SELECT
-        ${countWhere(written)} AS changed,
-        ${replacedVersions} AS replaced,
-        ${countWhere(sql`(change_made IN ('widened', 'edited', 'doubled') OR NOT was_latest OR change_made = 'reranked') AND ${isVisible}`)} AS written,
-        ${countWhere(sql`change_made = 'new' AND ${isServed} AND is_deleted`)} AS deleted,
-        ${countWhere(sql`change_made = 'rematched'`)} AS rematched,
-        ${countWhere(sql`change_made IN ('new', 'rematched') AND ${isVisible} AND entity_id IS NULL`)} AS unmatched,
-        ${newlyRejected("null_key")} AS null_keys,
-        ${newlyRejected("revision_conflict")} AS conflicts,
-        MIN(CASE WHEN ${written} AND rejection = 'revision_conflict' THEN key_text END) AS conflict_example,
-        ${epochMicros(sql`MIN(CASE WHEN change_made = 'new' THEN stamp END)`)} AS oldest_new,
-        ${countWhere(isOrdinal)} AS ordinal_revisions,
-        ${countWhere(sql`change_made = 'new' AND record_key <> '' AND NOT (${isOrdinal})`)} AS other_revisions,
-        MIN(CASE WHEN change_made = 'new' AND ${matches(plainRevision, AMBIGUOUS_DATE)} THEN ${plainRevision} END) AS ambiguous_revision,
-        ${countWhere(sql`is_deleted IS NULL`)} AS unreadable_flags,
-        SUBSTR(MIN(CASE WHEN is_deleted IS NULL THEN ${deletedFlag} END), 1, 60) AS flag_example
-      FROM ${versions}`,
-  };
-}
+export const tallyFacts = (versions: Sql, runId: number, flag: StoredColumn | undefined): Statement => ({
+  name: "tally facts",
+  sql: sql`
+    SELECT
+      ${versionCounts(runId, flag ? cellText(flag) : nullOf("text"))},
+      ${countWhere(sql`(change_made IN ('widened', 'edited', 'doubled') OR NOT was_latest OR change_made = 'reranked') AND ${isVisible}`)} AS written,
+      ${countWhere(sql`${isServed} AND is_deleted AND (NOT was_latest OR was_rejected)`)} AS deleted,
+      ${countWhere(sql`change_made = 'rematched'`)} AS rematched,
+      ${countWhere(sql`change_made IN ('new', 'rematched') AND ${isVisible} AND entity_id IS NULL`)} AS unmatched,
+      ${epochMicros(sql`MIN(CASE WHEN change_made = 'new' THEN stamp END)`)} AS oldest_new
+    FROM ${versions}`,
+});
+
+/** The rivals' cells, as `findDifferences` takes them. */
+export const rivalFacts = (columns: readonly StoredColumn[], rivals: Sql): Sql => sql`
+  SELECT record_key, revision, key_text, ${list(columns.map((column, place) => sql`COALESCE(${cellText(column)}, '') AS ${cellAt(place)}`))}
+  FROM ${rivals} AS rivals`;

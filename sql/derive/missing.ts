@@ -1,10 +1,12 @@
-import { type Sql, type Statement, sql, subquery } from "../fragment.js";
-import { type FactShape, recordKey } from "../read/facts.js";
+import { type Sql, type Statement, sql, subquery, unionAll } from "../fragment.js";
+import type { FactShape } from "../read/facts.js";
+import { recordKey } from "../read/keys.js";
 import { type Feed, inRange } from "../read/window.js";
 import type { StampRange } from "../stamp.js";
-import { type FactLayout, isVisible, storeOf } from "../store/facts.js";
+import { type FactLayout, storeOf } from "../store/facts.js";
 import { within } from "../store/history.js";
 import { tableOf } from "../store/literals.js";
+import { isVisible } from "../store/versions.js";
 
 /** The keys with a version in the range, so that a repair checks them whether or not the source still has them. */
 export const storedInRange = (layout: FactLayout, range: StampRange): Sql =>
@@ -14,7 +16,11 @@ export const storedInRange = (layout: FactLayout, range: StampRange): Sql =>
 export const servedInRange = (layout: FactLayout, range: StampRange): Sql =>
   sql`(SELECT record_key, key_text, stamp FROM ${tableOf(storeOf(layout).table)} WHERE ${isVisible} AND ${within(sql`stamp`, range)})`;
 
-export const keysOffered = (versions: Sql): Sql => sql`SELECT record_key FROM ${versions} WHERE times_offered > 0`;
+export const keysOffered = (versions: Sql, passedOver?: Sql): Sql =>
+  unionAll([
+    sql`SELECT record_key FROM ${versions} WHERE times_offered > 0`,
+    ...(passedOver ? [sql`SELECT record_key FROM ${passedOver}`] : []),
+  ]);
 
 export const sourceKeys = (feed: Feed, shape: FactShape, range: StampRange): Sql => sql`
   SELECT ${recordKey(shape.key)} AS record_key

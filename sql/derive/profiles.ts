@@ -1,4 +1,4 @@
-import { believedMicros } from "../clean/revision.js";
+import { believedMicros, CLOCK_LEEWAY } from "../clean/revision.js";
 import {
   integer,
   listLines,
@@ -13,30 +13,34 @@ import {
   type View,
   word,
 } from "../fragment.js";
-import { countWhere, epochMicros } from "../functions.js";
+import { countWhere, epochMicros, now } from "../functions.js";
 import { rowHashOf } from "../read/wide.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
-import { bareRows, rowMoment, storedRows } from "../store/rows.js";
+import { bareRows, storedRows } from "../store/rows.js";
 import { ENTITY_COLUMNS, LINK, RECORDS } from "../store/tables.js";
 import { attributedRows, happened, withEntity } from "./attribution.js";
+import type { ReusedIds } from "./current.js";
+import { currentRecords, distinctEvents } from "./current.js";
 import { type Attribution, everyone } from "./sign-ins.js";
 
 // Profiles are views over the records and the mapping, so they are right after every merge and nothing is rebuilt.
 
-const records = tableOf(RECORDS);
+const latest = (kind: string, sources: ReusedIds): Sql =>
+  where(currentRecords(sources), sql`kind = ${text(kind)} AND is_latest`);
 
-const latest = (kind: string): Sql => sql`(SELECT * FROM ${records} WHERE kind = ${text(kind)} AND is_latest)`;
+/** A device whose clock is years ahead would outrank all that follows, so a time that has not come counts as none. */
+const believedTime = sql`CASE WHEN ${epochMicros(sql`occurred_at`)} < ${epochMicros(now)} + ${integer(CLOCK_LEEWAY)} THEN occurred_at END`;
 
 /** Copies of one event, as in several mailboxes, are one row. A long-form source's events may be known only by its rows. */
-export const events = (filter = sql`TRUE`): Sql => sql`
+export const events = (sources: ReusedIds, filter = sql`TRUE`): Sql => sql`
   SELECT source, event_id, name AS event_name, ${happened} AS occurred_at, stamp AS _ingested_at
-  FROM ${firstPer(where(latest("event"), filter), { per: sql`source, event_id`, order: sql`revision DESC, stamp, payload_hash` })} AS e
+  FROM ${distinctEvents(where(latest("event", sources), filter), sources)} AS e
   UNION ALL
   SELECT r.source, r.event_id, ${nullOf("text")}, MIN(COALESCE(r.occurred_at, r._ingested_at)), MIN(r._ingested_at)
   FROM ${where(bareRows(STORED), filter)} AS r
-  LEFT JOIN (SELECT DISTINCT source, event_id FROM ${records} WHERE kind = 'event') AS e ON e.source = r.source AND e.event_id = r.event_id
+  LEFT JOIN (SELECT DISTINCT source, event_id FROM ${tableOf(RECORDS)} WHERE kind = 'event') AS e ON e.source = r.source AND e.event_id = r.event_id
   WHERE e.event_id IS NULL
   GROUP BY r.source, r.event_id`;
 
@@ -59,7 +63,7 @@ export const participants = (attribution: Attribution, scope = everyone): Sql =>
   FROM ${attributedRows(attribution, scope)} AS p
   LEFT JOIN (
     SELECT source, ${rowHashOf(sql`edge_id`)} AS row_hash
-    FROM ${records}
+    FROM ${currentRecords(attribution)} AS x
     WHERE kind = 'event' AND edge_id IS NOT NULL
     GROUP BY source, edge_id
     HAVING ${countWhere(sql`is_latest`)} = 0
@@ -70,13 +74,16 @@ export const participants = (attribution: Attribution, scope = everyone): Sql =>
   GROUP BY p.source, p.event_id, p.entity_type, p.entity_id, p.role`;
 
 /** Business time decides, so a backfill never overwrites a newer value. Ties go to the later stamp, then the smaller value. */
-const latestFirst = sql`COALESCE(${epochMicros(sql`occurred_at`)}, ${believedMicros}) DESC, ${believedMicros} DESC, content`;
+const latestFirst = sql`COALESCE(${epochMicros(believedTime)}, ${believedMicros}) DESC, ${believedMicros} DESC, content`;
 
 /** An erased value still wins, or the one that it replaced would come back. */
 export function traits(attribution: Attribution, scope = everyone): Sql {
-  const said = where(withEntity(latest("trait"), "", "entity_id", attribution, scope), sql`content IS NOT NULL`);
+  const said = where(
+    withEntity(latest("trait", attribution), "", "entity_id", attribution, scope),
+    sql`content IS NOT NULL`,
+  );
   return sql`
-    SELECT entity_id, name AS trait_name, content AS trait_value, ${happened} AS occurred_at
+    SELECT entity_id, name AS trait_name, content AS trait_value, COALESCE(${believedTime}, stamp) AS occurred_at
     FROM ${firstPer(said, { per: sql`entity_id, name`, order: latestFirst })} AS t
     WHERE content <> ''`;
 }
@@ -84,7 +91,7 @@ export function traits(attribution: Attribution, scope = everyone): Sql {
 /** The latest declaration says whether it is active, and at one moment an end beats a start. */
 export function relationships(attribution: Attribution, from = everyone, to = everyone): Sql {
   const per = sql`entity_a_id, entity_b_id, name`;
-  const withFirstEnd = withEntity(latest("relationship"), "", "entity_a_id", attribution, from);
+  const withFirstEnd = withEntity(latest("relationship", attribution), "", "entity_a_id", attribution, from);
   const declared = sql`
     SELECT d.*, MIN(${happened}) OVER (PARTITION BY ${per}) AS established_at
     FROM ${withEntity(withFirstEnd, "other_", "entity_b_id", attribution, to)} AS d
@@ -97,8 +104,10 @@ export function relationships(attribution: Attribution, from = everyone, to = ev
 }
 
 /** By its own rows, or if it has none, by those that carry its identifiers. */
-const seen = (extreme: Sql): Sql =>
-  sql`COALESCE(${extreme}(CASE WHEN attributed_by IS NOT NULL THEN ${rowMoment} END), ${extreme}(${rowMoment}))`;
+function seen(extreme: Sql): Sql {
+  const moment = sql`COALESCE(${believedTime}, _ingested_at)`;
+  return sql`COALESCE(${extreme}(CASE WHEN attributed_by IS NOT NULL THEN ${moment} END), ${extreme}(${moment}))`;
+}
 
 /** `columns` gives each trait's column name. */
 function entities(columns: ReadonlyMap<string, string>, attribution: Attribution): Sql {
@@ -125,7 +134,7 @@ function entities(columns: ReadonlyMap<string, string>, attribution: Attribution
 }
 
 export const profileViews = (traitColumns: ReadonlyMap<string, string>, attribution: Attribution): View[] => [
-  { name: "nexus_events", select: events() },
+  { name: "nexus_events", select: events(attribution) },
   { name: "nexus_entity_participants", select: participants(attribution) },
   { name: "nexus_resolved_entity_traits", select: traits(attribution) },
   { name: "nexus_entities", select: entities(traitColumns, attribution) },

@@ -8,10 +8,11 @@ import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { bareRows } from "../store/rows.js";
 import { IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
+import type { ReusedIds } from "./current.js";
 
 // Whose rows they are on a shared identifier, such as a family's tablet.
 
-export interface Attribution {
+export interface Attribution extends ReusedIds {
   readonly policy: Policy;
   /** Microseconds. */
   readonly window: bigint;

@@ -17,12 +17,13 @@ import { jsonObject, textOfValue } from "../functions.js";
 import { distinctOf } from "../relations.js";
 import { refusedMembers } from "../resolve/refusals.js";
 import { mayRefuse, type Policy } from "../settings.js";
-import { type FactLayout, isVisible, storeOf, viewName } from "../store/facts.js";
+import { type FactLayout, storeOf, viewName } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isLasting, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
 import { IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
+import { isVisible } from "../store/versions.js";
 import { profileViews } from "./profiles.js";
 import type { Attribution } from "./sign-ins.js";
 

@@ -1,17 +1,27 @@
-import { integer, type Statement, sql } from "../fragment.js";
+import type { Statement } from "../fragment.js";
+import { integer, sql } from "../fragment.js";
 import { tableOf } from "../store/literals.js";
 import { LOG } from "../store/tables.js";
 
-/** The log by entity rather than by identifier. */
-export const listChanges = (since: number, upTo: number): Statement => ({
-  name: "list changes",
-  sql: sql`
-    SELECT
-      run_id, epoch, entity_type, COALESCE(entity_id, previous_entity_id) AS changed_id, previous_entity_id,
-      CASE resolution_reason WHEN 'repointed' THEN 'merged' ELSE resolution_reason END AS kind,
-      COUNT(*) AS identifiers
-    FROM ${tableOf(LOG)}
-    WHERE run_id > ${integer(since)} AND run_id <= ${integer(upTo)}
-    GROUP BY run_id, epoch, entity_type, entity_id, previous_entity_id, resolution_reason
-    ORDER BY run_id, changed_id, resolution_reason, previous_entity_id NULLS FIRST`,
-});
+const KIND = sql`CASE resolution_reason WHEN 'repointed' THEN 'merged' WHEN 'withdrawn' THEN 'removed' ELSE resolution_reason END`;
+const CHANGE = sql`run_id, epoch, entity_type, COALESCE(entity_id, previous_entity_id) AS changed_id, previous_entity_id, ${KIND} AS kind`;
+const GROUP = sql`run_id, epoch, entity_type, entity_id, previous_entity_id, resolution_reason`;
+const ORDER = sql`run_id, changed_id, resolution_reason, previous_entity_id NULLS FIRST, entity_type`;
+
+/** The log by entity. With `members`, each change has a row for each of its identifiers, one after another. */
+export function listChanges(since: number, upTo: number, members: boolean): Statement {
+  const logged = sql`${tableOf(LOG)} WHERE run_id > ${integer(since)} AND run_id <= ${integer(upTo)}`;
+  return {
+    name: "list changes",
+    sql: members
+      ? sql`
+        SELECT ${CHANGE}, COUNT(*) OVER (PARTITION BY ${GROUP}) AS identifiers, identifier_type, identifier_value
+        FROM ${logged}
+        ORDER BY ${ORDER}, identifier_type, identifier_value NULLS LAST`
+      : sql`
+        SELECT ${CHANGE}, COUNT(*) AS identifiers
+        FROM ${logged}
+        GROUP BY ${GROUP}
+        ORDER BY ${ORDER}`,
+  };
+}

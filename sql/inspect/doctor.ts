@@ -1,14 +1,17 @@
 import { keysOffered } from "../derive/missing.js";
-import { type Sql, type Statement, sql, subquery, text, timestamp, unionAll } from "../fragment.js";
+import { allOf, cast, type Sql, type Statement, sql, subquery, text, timestamp, unionAll } from "../fragment.js";
 import { epochMicros } from "../functions.js";
 import { isFresh } from "../read/batch.js";
-import { firstPer } from "../relations.js";
+import { columnsWith, firstPer, isIn, where } from "../relations.js";
 import type { Stamp, StampRange } from "../stamp.js";
-import { isVisible } from "../store/facts.js";
 import { within } from "../store/history.js";
 import { tableOf } from "../store/literals.js";
+import { STORED } from "../store/overlay.js";
+import { storedRows } from "../store/rows.js";
+import { ofSources } from "../store/source-versions.js";
 import { READS } from "../store/tables.js";
-import { isServed } from "../store/versions.js";
+import { SOURCE_VERSIONS } from "../store/version-tables.js";
+import { isServed, isVisible } from "../store/versions.js";
 
 // Each statement gives a few example rows per class of fault, with the class's count and stamp range beside each.
 
@@ -82,7 +85,8 @@ export function recordFaults(versions: Sql, batch: Sql | undefined, next: NextWi
   ];
 }
 
-export function factFaults(versions: Sql, range: StampRange, next: NextWindow): Sql[] {
+/** Of a fact or a keyed source. */
+export function versionFaults(versions: Sql, range: StampRange, next: NextWindow): Sql[] {
   const rows = classify(versions, sql`key_text`, sql`stamp`);
   const restamped = classify(versions, sql`key_text`, sql`last_stamp`);
   return [
@@ -106,10 +110,39 @@ export function factFaults(versions: Sql, range: StampRange, next: NextWindow): 
   ];
 }
 
+/** A keyed source stores only a hash of each key, so the `offered` rows have to spell it. */
+export const withKeyTexts = (versions: Sql, offered: Sql): Sql => sql`
+  (
+    SELECT ${columnsWith(["record_key", "stamp", "last_stamp", "change_made", "is_latest", "was_latest", "is_deleted", "rejection", "times_offered", "key_text"], { key_text: sql`COALESCE(spelled, 'one that the source lacks')` })}
+    FROM ${versions} AS v
+    LEFT JOIN (SELECT record_key AS spelled_key, MIN(key_text) AS spelled FROM ${subquery(offered)} AS o GROUP BY record_key) AS k
+      ON spelled_key = record_key
+  )`;
+
 export const storedFacts = (served: Sql, missing: Sql): Sql[] => [
   classify(served, sql`key_text`, sql`stamp`)(text("target"), sql`TRUE`),
   classify(missing, sql`key_text`, sql`stamp`)(text("missing"), sql`TRUE`),
 ];
+
+export const undoneRows = (copies: Sql): Sql =>
+  classify(copies, sql`'run ' || ${cast(sql`undone_run_id`, "text")}`, sql`stamp`)(text("undone"), sql`TRUE`);
+
+/** A keyed source's current records, and those of them whose key is not `offered`. Only a hash of the key is stored, so an identifier names each. */
+export function storedRecords(source: string, range: StampRange, offered: Sql): Sql[] {
+  const served = STORED.read(SOURCE_VERSIONS, allOf([ofSources([source]), isVisible, within(sql`stamp`, range)]));
+  const missing = sql`
+    (
+      SELECT v.stamp, COALESCE(MIN(r.identifier_type || ':' || r.identifier_value), 'one with no identifier') AS key_text
+      FROM ${where(served, sql`NOT ${isIn("record_key", subquery(offered))}`)} AS v
+      LEFT JOIN ${storedRows(STORED, { rows: ofSources([source]) })} AS r ON r.record_version = v.payload_hash
+      GROUP BY v.payload_hash, v.stamp
+    )`;
+  return storedFacts(sql`(SELECT stamp, '' AS key_text FROM ${served} AS v)`, missing);
+}
+
+/** The fresh rows of versions that are stored, as after a lift or a change to `blocked`. */
+export const rowsOfStoredVersions = (batch: Sql, versions: Sql): Sql =>
+  where(batch, sql`${isFresh} AND record_version IN (SELECT payload_hash FROM ${versions} WHERE change_made IS NULL)`);
 
 export const readLateness: Statement = {
   name: "read lateness",

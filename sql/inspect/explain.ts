@@ -25,8 +25,8 @@ import { mayRefuse, type Policy } from "../settings.js";
 import { isAboutPair } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { type Identified, isEvent, isIdentifier, storedRows } from "../store/rows.js";
-import { DECISIONS, IDENTIFIER, LINK, MAPPING, REFUSED, ROWS, SPELLINGS } from "../store/tables.js";
+import { bareRows, type Identified, isEvent, isIdentifier, storedRows } from "../store/rows.js";
+import { DECISIONS, IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 
 // A graph has one stored row for each link and node that touch. Links are numbered below zero and nodes above, so a
 // link of any width is a star. The numbers follow the text, so every warehouse breaks a tie alike.
@@ -89,7 +89,7 @@ export function graphBetween(
   autofiltered: boolean,
 ): Sql {
   const refused = anyOf([
-    isIn("edge_key", tables.read(ROWS, sql`unlinked <> 'temporal'`)),
+    isIn("edge_key", bareRows(tables, sql`unlinked <> 'temporal'`)),
     ...(tables.isEmpty(REFUSED) ? [] : [isIn("edge_key", rowsWith(sharedIdentifiers(tables), tables))]),
   ]);
   return graph(

@@ -23,10 +23,11 @@ import {
 import { epochMicros, jsonObject } from "../functions.js";
 import { where } from "../relations.js";
 import { type SettingsByType, settingsOf } from "../settings.js";
-import { type FactLayout, isVisible, matchColumn, storeOf } from "../store/facts.js";
+import { type FactLayout, matchColumn, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { IDENTIFIER, MAPPING, RECORDS, SPELLINGS, VALIDITY } from "../store/tables.js";
+import { isVisible } from "../store/versions.js";
 import { exportedValue } from "./export.js";
 import { only } from "./profile.js";
 

@@ -42,8 +42,10 @@ export const readRecentEvents = (entityId: string, attribution: Attribution, lim
       ORDER BY occurred_at DESC, source, event_id, role NULLS FIRST
       ${atMost(limit)}
     )
-    SELECT r.source, r.event_id, r.role, ${epochMicros(sql`r.occurred_at`)} AS happened, e.event_name
+    SELECT r.source, r.event_id, r.role, ${epochMicros(sql`r.occurred_at`)} AS happened,
+      COALESCE(MIN(CASE WHEN e.occurred_at = r.occurred_at THEN e.event_name END), MIN(e.event_name)) AS event_name
     FROM recent AS r
-    LEFT JOIN ${subquery(events(sql`event_id IN (SELECT event_id FROM recent)`))} AS e ON e.source = r.source AND e.event_id = r.event_id
-    ORDER BY r.occurred_at DESC, r.source, r.event_id, r.role NULLS FIRST`,
+    LEFT JOIN ${subquery(events(attribution, sql`event_id IN (SELECT event_id FROM recent)`))} AS e ON e.source = r.source AND e.event_id = r.event_id
+    GROUP BY r.source, r.event_id, r.role, r.occurred_at
+    ORDER BY happened DESC, r.source, r.event_id, r.role NULLS FIRST`,
 });

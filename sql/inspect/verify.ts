@@ -20,8 +20,10 @@ import { pairsBeyond } from "../resolve/refusals.js";
 import { decided } from "../store/decisions.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
-import { Tables } from "../store/overlay.js";
-import { allStored, identifierKey, rowsCarrying } from "../store/rows.js";
+import { STORED, Tables } from "../store/overlay.js";
+import { allStored, everyBareRow, identifierKey, isStanding, rowsCarrying } from "../store/rows.js";
+import type { Keyed } from "../store/source-versions.js";
+import { heldVersionsOf, links, ofSources } from "../store/source-versions.js";
 import { IDENTIFIER, LOG, MAPPING, REFUSED, RUNS, SPELLINGS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);
@@ -103,6 +105,21 @@ export const decisionChecks = (judged: Sql, erasure: Erasure | undefined): Check
       FROM ${erasure ? keptOut(erasure) : where(tableOf(SPELLINGS), sql`FALSE`)} AS stored_spellings`,
   },
 ];
+
+/** A keyed source's rows count exactly where their version links. */
+export const versionCheck = (sources: readonly Keyed[]): Check => ({
+  code: "stale_version",
+  fault: "Stored rows that count although their version does not, or the reverse",
+  offenders: unionAll(
+    sources.map(
+      (keyed) => sql`
+        SELECT r.source || ':' || r.event_id AS example
+        FROM ${everyBareRow(STORED, sql`${ofSources([keyed.source])} AND record_version IS NOT NULL`)} AS r
+        LEFT JOIN (SELECT payload_hash FROM ${heldVersionsOf(keyed, STORED, links(keyed))} AS v) AS v ON v.payload_hash = r.record_version
+        WHERE (${isStanding}) <> (v.payload_hash IS NOT NULL)`,
+    ),
+  ),
+});
 
 /** `labelled` is a from-scratch resolution of the stored rows. */
 export function mappingChecks(labelled: Sql): Check[] {

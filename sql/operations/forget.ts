@@ -16,7 +16,7 @@ import type { FactLayout } from "../store/facts.js";
 import { storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { bareRows, rowsOnEdges } from "../store/rows.js";
+import { everyBareRow, withSpellings } from "../store/rows.js";
 import { LOG, RECORDS, RUNS, SPELLINGS } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
 import { targetsIn } from "./requests.js";
@@ -34,13 +34,15 @@ export function isTarget(targets: Sql, end = ""): Sql {
 /** Of a decision, which would keep the value. */
 export const namesTarget = (targets: Sql): Sql => anyOf(ENDS.map((end) => isTarget(targets, end)));
 
-/** The rows of every edge that may lose something, as a batch. An event's other parties must be seen to remain. */
+/** The rows of every edge that may lose something, the withdrawn ones too, as a batch. An event's other parties must be seen to remain. */
 export function rowsAtStake(claimed: Sql): Sql {
   const atStake = anyOf([
-    isIn("event_id", bareRows(STORED, isIn("spelling_id", claimed))),
+    isIn("event_id", everyBareRow(STORED, isIn("spelling_id", claimed))),
     ...["event_id", "edge_id"].map((id) => mayHoldAddress(word(id))),
   ]);
-  return storedAsBatch(rowsOnEdges(STORED, where(bareRows(STORED), atStake)));
+  return storedAsBatch(
+    withSpellings(STORED, everyBareRow(STORED, isIn("edge_key", where(everyBareRow(STORED), atStake)))),
+  );
 }
 
 /** All the scrubbed rows of the edges that change. */
@@ -138,7 +140,7 @@ export function storedCells(tables: Tables, facts: readonly FactLayout[]): Sql {
   return subquery(
     unionAll([
       sql`SELECT 'identifiers of type ' || identifier_type AS label, identifier_value AS cell FROM ${tables.read(SPELLINGS)} AS s`,
-      sql`SELECT source || '.event_id', event_id FROM ${bareRows(tables)} AS r`,
+      sql`SELECT source || '.event_id', event_id FROM ${everyBareRow(tables)} AS r`,
       sql`SELECT source || '.' || name, content FROM ${records} AS x WHERE kind IN ('trait', 'rejected')`,
       sql`SELECT source || '.event_name', name FROM ${records} AS x WHERE kind = 'event'`,
       ...ofFacts,

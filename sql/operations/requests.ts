@@ -134,9 +134,15 @@ function sharedWith(members: Sql, accountType: string, tables: Tables): Sql {
 
 /**
  * The identifiers that get a decision, each with its `kind` and `reach`: those that are named, and the rest of their
- * entities. One that is quarantined or shared stays even under `--whole-entity`, since strangers' rows carry it too.
+ * entities, with the `former` ones. One that is quarantined or shared stays even under `--whole-entity`, since strangers' rows carry it too.
  */
-export function subjectsOf(requests: Sql, entities: Sql, { wholeEntity, accountType }: Breadth, tables: Tables): Sql {
+export function subjectsOf(
+  requests: Sql,
+  entities: Sql,
+  { wholeEntity, accountType }: Breadth,
+  tables: Tables,
+  former: Sql | undefined,
+): Sql {
   const subject = ["request_id", "identifier_type", "identifier_value"];
   const isKept = wholeEntity ? sql`q.kind IS NOT NULL` : sql`TRUE`;
   const others = sql`
@@ -151,13 +157,19 @@ export function subjectsOf(requests: Sql, entities: Sql, { wholeEntity, accountT
     (
       SELECT 0 AS precedence, ${words(subject)}, 'forget' AS kind, reach FROM ${requests} WHERE NOT is_skipped
       UNION ALL
-      ${others}
+      ${unionAll([others, ...(former ? [sql`SELECT 3, ${words(subject)}, ${wholeEntity ? sql`'forget', 'member'` : sql`'owner', 'value'`} FROM ${former}`] : [])])}
     )`;
   return sql`
     WITH members AS ${subquery(membersOf(tables, entities, sql`, e.request_id`))}
-    SELECT DISTINCT ${words(subject)}, kind, reach, ${targetId} AS target_id
+    SELECT DISTINCT ${words(subject)}, kind, reach, ${targetId} AS target_id, precedence = 3 AS is_former
     FROM ${firstPer(all, { per: words(subject), order: sql`precedence`, ties: true })} AS subjects`;
 }
+
+/** What the requests name, and the rest of their entities. */
+export const seedsOf = (requests: Sql, entities: Sql, tables: Tables): Sql => sql`
+  SELECT request_id, identifier_type, identifier_value FROM ${requests} WHERE NOT is_skipped
+  UNION ALL
+  SELECT request_id, identifier_type, identifier_value FROM ${subquery(membersOf(tables, entities, sql`, e.request_id`))} AS m`;
 
 export const targetsIn = (subjects: Sql): Sql => where(subjects, isKind("forget"));
 
@@ -183,7 +195,9 @@ interface Deciding {
 /** The hashes that a forget leaves, but for the ids that it finds in rows. */
 export function forgetDecisions(subjects: Sql, entities: Sql, deciding: Deciding): Sql {
   const { salt, runId, cleaning, facts, wholeEntity, cells, attribution } = deciding;
-  const claim = { request_id: sql`request_id`, target_id: sql`target_id`, reach: sql`reach` };
+  // A former identifier may have been a typo for a stranger's, so what it does from now on is let in.
+  const kept_out_until = sql`CASE WHEN is_former THEN ${now} END`;
+  const claim = { request_id: sql`request_id`, target_id: sql`target_id`, reach: sql`reach`, kept_out_until };
   const ofIdentifiers = (["forget", "owner"] as const).map((kind) => {
     const salted_hash = identifierHash(salt, sql`identifier_type`, sql`identifier_value`);
     const subject = decision(kind, runId, { ...claim, identifier_type: sql`identifier_type`, cleaning, salted_hash });

@@ -19,7 +19,7 @@ import { columnsWith, countOf, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import { edgeKey, ROW_COLUMNS, type Spelled, storedRows } from "../store/rows.js";
 import { LINK } from "../store/tables.js";
-import { EDGELESS } from "./rows.js";
+import { EDGELESS, RAW_COLUMNS } from "./rows.js";
 
 // A batch has ROW_COLUMNS, and says of each row:
 // - `problem`: why it is no identifier, if so
@@ -40,6 +40,7 @@ const SAME_ROW = [
   "valid_to",
   "edge_key",
   "record_version",
+  "returned_at",
   "problem",
 ];
 
@@ -51,7 +52,7 @@ export const batchOf = (rows: Sql, cells: Readonly<Record<string, Sql>>): Sql =>
 export function joinFeeds(selects: readonly Sql[]): Sql {
   const numbered = selects.map(
     (rows, feed) => sql`
-      SELECT source, event_id, edge_id, ${words(SPELLING)}, role, occurred_at, valid_to, stamp, ${integer(feed)} AS feed
+      SELECT ${words(RAW_COLUMNS)}, ${integer(feed)} AS feed
       FROM ${subquery(rows)} AS feed_rows`,
   );
   return subquery(unionAll(numbered));
@@ -69,10 +70,9 @@ export function offerRows(rawRows: Sql, spellings: Sql, runId: number): Sql {
     valid_to: sql`CASE WHEN is_temporal THEN valid_to END`,
     _ingested_at: sql`stamp`,
     unlinked: sql`CASE WHEN is_temporal THEN 'temporal' END`,
-    lost_rank: nullOf("integer"),
-    is_disowned: nullOf("boolean"),
     edge_key: edgeKey,
-    record_version: nullOf("text"),
+    returned_at: nullOf("timestamp"),
+    withdrawn_run_id: nullOf("integer"),
     run_id: integer(runId),
     times_offered: cast(sql`1`, "integer"),
     was_stored: sql`FALSE`,
@@ -107,6 +107,7 @@ export function eachOnce(rows: Sql): Sql {
     unlinked: sql`any_unlinked`,
     lost_rank: sql`best_lost`,
     is_disowned: sql`CASE WHEN disowned > 0 THEN TRUE END`,
+    withdrawn_run_id: nullOf("integer"),
     feed: sql`first_feed`,
     times_offered: sql`offers`,
     was_stored: sql`copies > offers`,

@@ -1,46 +1,24 @@
-import { revisionOf, stampRevision } from "../clean/revision.js";
-import { timeOf } from "../clean/times.js";
 import { admittedValue, normalize } from "../clean/v1.js";
 import type { Column } from "../dialect.js";
-import { allOf, columnName, integer, join, listLines, nothing, type Sql, sql, word, words } from "../fragment.js";
-import { md5, packed, present, textOf } from "../functions.js";
+import { columnName, integer, list, listLines, nullOf, type Sql, sql, word, words } from "../fragment.js";
+import { textOf } from "../functions.js";
 import type { SettingsByType } from "../settings.js";
 import { type FactLayout, type Match, matchColumn } from "../store/facts.js";
+import { isSound } from "../store/versions.js";
+import type { KeyShape } from "./form.js";
+import { keyCells } from "./keys.js";
+import { cellAt } from "./stored-cells.js";
 import { type Feed, occurredAtOf, STAMP } from "./window.js";
 
 /** The columns of a fact's source that have a meaning to nexus. */
-export interface FactShape {
-  readonly key: readonly Column[];
-  readonly revision: Column | undefined;
-  readonly deleted: Column | undefined;
+export interface FactShape extends KeyShape {
   readonly match: readonly (Match & { readonly source: Column })[];
 }
 
-/** Empty where any part is NULL or blank. */
-export const recordKey = (parts: readonly Column[]): Sql => sql`
-  CASE WHEN ${allOf(parts.map((part) => sql`${present(textOf(part))} IS NOT NULL`))} THEN ${md5(packed(parts.map(textOf)))} ELSE '' END`;
-
-/** A flag in any usual spelling, or a deletion time. NULL where it is neither. */
-function isDeleted(feed: Feed, column: Column | undefined): Sql {
-  if (!column) return sql`FALSE`;
-  const written = sql`LOWER(${present(textOf(column))})`;
-  return sql`
-    CASE
-      WHEN ${written} IS NULL OR ${written} IN ('false', 'f', 'no', 'n', '0', 'null') THEN FALSE
-      WHEN ${written} IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-      ${column.kind === "boolean" ? nothing : sql`WHEN ${timeOf(column, feed.dateOrder)} IS NOT NULL THEN TRUE`}
-    END`;
-}
-
-const MEANINGS = ["record_key", "key_text", "revision", "is_deleted", "occurred_at", "stamp"];
+export const MEANINGS = ["record_key", "key_text", "revision", "is_deleted", "occurred_at", "stamp"];
 
 /** A window's rows as the keyed merge takes them. */
 export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, rows: Sql, types: SettingsByType): Sql {
-  const { key, revision, match } = shape;
-  const keyText = join(
-    key.map((part) => sql`COALESCE(${textOf(part)}, 'NULL')`),
-    sql` || ', ' || `,
-  );
   const sourceColumn = (name: string): Sql => {
     const column = feed.columns.find((other) => other.name.toLowerCase() === name.toLowerCase());
     if (!column) throw new Error(`the stored column ${name} is not in the source`);
@@ -50,16 +28,22 @@ export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, row
     SELECT
       ${listLines([
         ...layout.columns.map(({ name, physical }) => sql`${sourceColumn(name)} AS ${word(physical)}`),
-        ...match.map(({ source }, index) => sql`${textOf(source)} AS raw_${integer(index)}`),
-        sql`${recordKey(key)} AS record_key`,
-        sql`${keyText} AS key_text`,
-        sql`${revision && !(layout.stampIsRevision && feed.horizon) ? revisionOf(revision, present(textOf(revision)), feed.dateOrder) : stampRevision(STAMP, feed.horizon)} AS revision`,
-        sql`${isDeleted(feed, shape.deleted)} AS is_deleted`,
+        ...shape.match.map(({ source }, index) => sql`${textOf(source)} AS raw_${integer(index)}`),
+        ...Object.entries(keyCells(feed, shape)).map(([name, cell]) => sql`${cell} AS ${word(name)}`),
         sql`${occurredAtOf(feed)} AS occurred_at`,
         sql`${STAMP} AS stamp`,
       ])}
     FROM ${rows} AS offered_rows`;
-  const slots = match.map(({ type }, index) => ({ type, raw: sql`raw_${integer(index)}`, as: `value_${index}` }));
+  return withMatches(cells, layout, types);
+}
+
+/** Cleans the identifiers of `cells`, which has each as `raw_<index>`. */
+export function withMatches(cells: Sql, layout: FactLayout, types: SettingsByType): Sql {
+  const slots = layout.match.map(({ type }, index) => ({
+    type,
+    raw: sql`raw_${integer(index)}`,
+    as: `value_${index}`,
+  }));
   return sql`
     SELECT
       ${listLines([
@@ -69,4 +53,13 @@ export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, row
     FROM (
       ${normalize(cells, types, slots)}
     ) AS judged`;
+}
+
+/** The sound stored versions of some keys, with a `cellAt` for each of `columns`. */
+export function storedFactCells(held: Sql, layout: FactLayout, columns: readonly Column[], probeKeys: Sql): Sql {
+  const cells = columns.map((column, place) => {
+    const stored = layout.columns.find(({ name }) => name.toLowerCase() === column.name.toLowerCase());
+    return sql`${stored ? word(stored.physical) : nullOf({ native: column.type })} AS ${cellAt(place)}`;
+  });
+  return sql`SELECT record_key, revision, stamp, ${list(cells)} FROM ${held} AS held_rows WHERE ${isSound} AND probe_key IN (${probeKeys})`;
 }

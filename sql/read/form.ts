@@ -3,6 +3,7 @@ import type { Column } from "../dialect.js";
 import { nullOf, type Sql, sql } from "../fragment.js";
 import { present, textOf } from "../functions.js";
 import type { Party } from "../settings.js";
+import type { Keyed } from "../store/source-versions.js";
 
 // What the columns of a source mean. `Place` is a column's name in the config, and the column itself once it is found.
 
@@ -23,8 +24,29 @@ export interface Declaration<Place = Column> {
   readonly isActive: Place | undefined;
 }
 
+/** The columns that make a feed's rows versions of records. */
+export interface KeyShape {
+  readonly key: readonly Column[];
+  readonly revision: Column | undefined;
+  readonly deleted: Column | undefined;
+}
+
+export interface SourceKeys extends KeyShape {
+  readonly keyed: Keyed;
+  /** The other columns that make a version distinct, in a fixed order. One that the source may lack keeps its place. */
+  readonly payload: readonly (Column | undefined)[];
+  /** A hash of which columns those are. */
+  readonly shape: string;
+}
+
+/** The column that the rows of a keyed source have gained by the time that they are taken apart. */
+export const RECORD_VERSION = sql`_nexus_version`;
+
+export const versionOf = ({ keys }: WideForm | LongForm): Sql => (keys ? RECORD_VERSION : nullOf("text"));
+
 export interface WideForm {
   readonly form: "wide";
+  readonly keys?: SourceKeys | undefined;
   /** A preset's SELECT, which makes wide rows of the window's raw ones and keeps their stamp. */
   readonly select?: (window: Sql) => Sql;
   readonly eventId: Column | undefined;
@@ -43,6 +65,7 @@ export interface WideForm {
 
 export interface LongForm {
   readonly form: "long";
+  readonly keys?: SourceKeys | undefined;
   readonly eventId: Column | undefined;
   readonly edgeId: Column;
   readonly entityType: Column;
@@ -84,3 +107,7 @@ export const optionalText = (column: Column | undefined): Sql => (column ? prese
 /** Records that shared a placeholder for an id would replace each other. */
 export const optionalId = (column: Column | undefined): Sql =>
   column ? sql`CASE WHEN NOT ${isNoId(optionalText(column))} THEN ${optionalText(column)} END` : nullOf("text");
+
+export type KeyedForm = (WideForm | LongForm) & { readonly keys: SourceKeys };
+
+export const keyedForm = (form: SourceForm): form is KeyedForm => "keys" in form && form.keys !== undefined;

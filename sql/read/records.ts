@@ -1,4 +1,6 @@
+import { activity } from "../clean/flags.js";
 import { stampRevision } from "../clean/revision.js";
+import { isUnavailable } from "../clean/unavailable.js";
 import { admittedValue, normalize, type Slot } from "../clean/v1.js";
 import {
   allOf,
@@ -17,8 +19,9 @@ import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf } fro
 import type { Party, SettingsByType } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
 import { nullColumn } from "../store/literals.js";
-import { RECORDS, VERSION_COLUMNS } from "../store/tables.js";
-import { replacedVersions, type Store } from "../store/versions.js";
+import { RECORDS } from "../store/tables.js";
+import { VERSION_COLUMNS } from "../store/version-tables.js";
+import { countChanges, type Store } from "../store/versions.js";
 import {
   COMPANIONS,
   type Companion,
@@ -43,25 +46,25 @@ export const RECORD_STORE: Store = {
   earlierWidths: [],
   fillable: [],
   revisedBy: "delivery",
+  restartsOnReturn: true,
+  hasDeletions: false,
 };
 
 type Cells = Partial<Record<keyof typeof RECORDS.columns, Sql>>;
 
+const keyOf = (feed: Feed, id: Sql): Sql => md5(packed([text(feed.name), id]));
+
 /** The store's offered columns, NULL where a record has no use for them. */
-function offer(feed: Feed, id: Sql, isHead: Sql, cells: Cells): Sql {
+function offer(feed: Feed, recordKey: Sql, isHead: Sql, cells: Cells): Sql {
   const all: Readonly<Record<string, Sql>> = { source: text(feed.source), occurred_at: sql`occurred_at`, ...cells };
   return listLines([
-    sql`${md5(packed([text(feed.name), id]))} AS record_key`,
+    sql`${recordKey} AS record_key`,
     sql`${stampRevision(sql`stamp`, feed.horizon)} AS revision`,
     sql`stamp`,
     sql`${isHead} AS is_head`,
     ...CARRIED.map((name) => sql`${all[name] ?? nullColumn(RECORDS, name)} AS ${word(name)}`),
   ]);
 }
-
-/** `true` or `false`, as text. A declaration is active unless it says otherwise. */
-const activity = (flag: Sql): Sql =>
-  sql`CASE WHEN LOWER(${flag}) IN ('false', 'f', 'no', 'n', '0') THEN 'false' ELSE 'true' END`;
 
 /** Traits and declarations point at the row's links, so they go wherever a merge or a split takes those. */
 function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
@@ -96,7 +99,7 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
   const id = sql`CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || ${ownKey} ELSE 'rejected ' || ${md5(sql`COALESCE(payload, '')`)} END`;
   return sql`
     SELECT
-      ${offer(feed, id, record ? sql`FALSE` : sql`slot = 0`, {
+      ${offer(feed, form.keys ? sql`record_version` : keyOf(feed, id), record ? sql`FALSE` : sql`slot = 0`, {
         kind: sql`CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END`,
         event_id: sql`event_id`,
         name: sql`COALESCE(reason, slot_name, event_name)`,
@@ -120,7 +123,7 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
         ])}
       ) AS picked
     ) AS unpivoted
-    WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)`;
+    WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT ${isUnavailable(sql`slot_value`)} AND reason IS NULL AND event_id IS NOT NULL)`;
 }
 
 const slotOf = (type: string, value: string, as: string): Slot => ({ type: word(type), raw: word(value), as });
@@ -178,7 +181,7 @@ function companionRecords(feed: Feed, { form, columns }: CompanionForm, rows: Sq
   const id = sql`CASE WHEN ${sound} THEN COALESCE(${shape.id}, ${natural}) ELSE 'rejected ' || ${md5(payload)} END`;
   return sql`
     SELECT
-      ${offer(feed, id, sql`TRUE`, {
+      ${offer(feed, keyOf(feed, id), sql`TRUE`, {
         ...shape.cells,
         kind: sql`CASE WHEN ${sound} THEN ${text(shape.kind)} ELSE 'rejected' END`,
         event_id: sql`event_id`,
@@ -187,7 +190,18 @@ function companionRecords(feed: Feed, { form, columns }: CompanionForm, rows: Sq
       })}
     FROM (
       ${normalize(cells, types, shape.slots)}
-    ) AS judged`;
+    ) AS judged
+    WHERE NOT ${isUnavailable(shape.content)}`;
+}
+
+/** The rows of a keyed source that the merge has set aside, whole. */
+export function rejectedRecords(feed: Feed, rows: Sql): Sql {
+  const payload = jsonObject(feed.columns.map((column) => [column.name, textOf(column)]));
+  const cells = { kind: sql`'rejected'`, name: sql`reason`, content: sql`payload`, occurred_at: nullOf("timestamp") };
+  return sql`
+    SELECT
+      ${offer(feed, keyOf(feed, sql`'rejected ' || ${md5(sql`payload`)}`), sql`TRUE`, cells)}
+    FROM (SELECT ${STAMP} AS stamp, _nexus_rejection AS reason, ${payload} AS payload FROM ${rows} AS rejected_rows) AS rejected`;
 }
 
 /** A long-form identifier table gives no records: its events are read off its rows. */
@@ -201,7 +215,7 @@ export const tallyRecords = (versions: Sql, limit: number): Statement => ({
   sql: sql`
     SELECT
       source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
-      ${countWhere(sql`change_made = 'new'`)} AS new_rows, SUM(COUNT(*)) OVER () AS all_changed, SUM(${replacedVersions}) OVER () AS all_replaced
+      ${countWhere(sql`change_made = 'new'`)} AS new_rows, ${countChanges((count) => sql`SUM(${count}) OVER ()`)}
     FROM ${versions}
     WHERE change_made IS NOT NULL
     GROUP BY source, kind, label

@@ -1,6 +1,6 @@
 import type { Sql } from "../fragment.js";
-import { cast, sameColumns, sql, subquery, unionAll, words } from "../fragment.js";
-import { countWhere, epochMicros } from "../functions.js";
+import { sameColumns, sql, subquery, unionAll, words } from "../fragment.js";
+import { countWhere } from "../functions.js";
 import { isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import { storedRows } from "../store/rows.js";
@@ -22,7 +22,7 @@ export function returningRows(offered: Sql, tables: Tables): Sql {
   const sightings = (rows: Sql, isStored: Sql): Sql =>
     sql`SELECT ${card}, edge_id, _ingested_at, ${isStored} AS is_stored FROM ${rows} AS seen`;
   const rows = sql`(SELECT t.* FROM timeless AS t JOIN comebacks AS r ON ${sameColumns("r", "t", [...CARD, "_ingested_at"])})`;
-  const versioned = batchOf(rows, { record_version: cast(epochMicros(sql`_ingested_at`), "text") });
+  const returned = batchOf(rows, { returned_at: sql`_ingested_at` });
   return sql`
     WITH timeless AS ${where(subquery(offered), sql`problem IS NULL AND ${isTimeless}`)},
     moments AS (
@@ -40,5 +40,5 @@ export function returningRows(offered: Sql, tables: Tables): Sql {
       FROM (SELECT m.*, LAG(sole_edge) OVER (PARTITION BY ${card} ORDER BY _ingested_at) AS edge_before FROM moments AS m) AS ordered
       WHERE stored_rows = 0 AND first_seen_at < _ingested_at AND sole_edge NOT IN ('', edge_before)
     )
-    ${eachOnce(subquery(versioned))}`;
+    ${eachOnce(subquery(returned))}`;
 }

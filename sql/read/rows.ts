@@ -1,15 +1,29 @@
 import { isNoId } from "../clean/fillers.js";
 import { SPELLING } from "../clean/spellings.js";
-import { list, type Sql, sql, text, word } from "../fragment.js";
+import { list, nullOf, type Sql, sql, text, word } from "../fragment.js";
 import { md5, packed, textOf } from "../functions.js";
 import { bySlot, crossSlots } from "../slots.js";
-import { type LongForm, optionalText, type SourceForm, type WideForm } from "./form.js";
+import { type LongForm, optionalText, type SourceForm, versionOf, type WideForm } from "./form.js";
 import { edgeOf, valueCell, wideCells } from "./wide.js";
 import { type Feed, occurredAtOf, optionalTime, STAMP } from "./window.js";
 
-// Each form of source becomes the same raw rows:
-// source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp.
-// The three columns of the spelling are empty and never NULL, so that rows can be joined on them.
+/** What each form of source becomes. The spelling's columns are empty and never NULL, so that rows can be joined on them. */
+export const RAW_COLUMNS = [
+  "source",
+  "event_id",
+  "edge_id",
+  ...SPELLING,
+  "role",
+  "occurred_at",
+  "valid_to",
+  "stamp",
+  "record_version",
+  "lost_rank",
+  "is_disowned",
+];
+
+/** Only rows that were stored before can have lost something to a forget. */
+const unerased = sql`${nullOf("integer")} AS lost_rank, ${nullOf("boolean")} AS is_disowned`;
 
 /** Starts the edge id of a long-form row that came without one. */
 export const EDGELESS = "edgeless_";
@@ -28,10 +42,11 @@ function wideRows(feed: Feed, form: WideForm, rows: Sql): Sql {
   return sql`
     SELECT
       ${text(feed.source)} AS source, event_id, ${edgeOf(sql`slot_role`)} AS edge_id,
-      entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp
+      entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
+      record_version, ${unerased}
     FROM (
       SELECT
-        event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp,
+        event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
         ${bySlot(form.identifiers.map((_, slot) => valueCell(slot)))} AS raw_value
       FROM (
         ${wideCells(feed, form, rows, [sql`${optionalTime(feed, feed.validTo)} AS valid_to`])}
@@ -52,7 +67,7 @@ function longRows(feed: Feed, form: LongForm, rows: Sql): Sql {
       COALESCE(event_id, link_id) AS event_id,
       link_id AS edge_id,
       ${list(SPELLING.map((name) => sql`COALESCE(${word(name)}, '') AS ${word(name)}`))},
-      role, occurred_at, valid_to, stamp
+      role, occurred_at, valid_to, stamp, record_version, ${unerased}
     FROM (
       SELECT cells.*, CASE WHEN ${hasEdge} THEN edge_id ELSE ${ownEdge} END AS link_id
       FROM (
@@ -65,7 +80,8 @@ function longRows(feed: Feed, form: LongForm, rows: Sql): Sql {
           ${optionalText(form.role)} AS role,
           ${occurredAtOf(feed)} AS occurred_at,
           ${optionalTime(feed, feed.validTo)} AS valid_to,
-          ${STAMP} AS stamp
+          ${STAMP} AS stamp,
+          ${versionOf(form)} AS record_version
         FROM ${rows} AS offered_rows
       ) AS cells
     ) AS linked`;

@@ -1,6 +1,6 @@
 import { cast, integer, listLines, type Sql, sql, word } from "../fragment.js";
 import { epochMicros, md5, packed, textOf } from "../functions.js";
-import { optionalId, optionalText, type WideForm } from "./form.js";
+import { optionalId, optionalText, versionOf, type WideForm } from "./form.js";
 import { type Feed, optionalTime, STAMP } from "./window.js";
 
 export const valueCell = (slot: number): Sql => sql`value_${integer(slot)}`;
@@ -12,31 +12,38 @@ const contentCells = (feed: Feed, form: WideForm): Readonly<Record<string, Sql>>
   row_role: optionalText(form.record?.role),
   occurred_at: optionalTime(feed, form.occurredAt),
   ...Object.fromEntries(form.identifiers.map(({ column }, slot) => [`value_${slot}`, textOf(column)])),
+  ...Object.fromEntries(form.keys?.key.map((column, part) => [`key_${part}`, textOf(column)]) ?? []),
 });
 
-const rowHash = (cells: Readonly<Record<string, Sql>>, read: (name: string, cell: Sql) => Sql): Sql =>
-  md5(
+/** A record's event lasts for as long as it has the same identifiers, so that a split of it does too. */
+function rowHash(feed: Feed, form: WideForm, read: (name: string, cell: Sql) => Sql): Sql {
+  const cells = Object.entries(contentCells(feed, form)).filter(([name]) => !form.keys || name !== "occurred_at");
+  return md5(
     packed(
-      Object.entries(cells).map(([name, cell]) =>
+      cells.map(([name, cell]) =>
         name === "occurred_at" ? cast(epochMicros(read(name, cell)), "text") : read(name, cell),
       ),
     ),
   );
+}
+
+/** The `row_hash` of a source's own row, in one expression. */
+export const rowHashOfSource = (feed: Feed, form: WideForm): Sql => rowHash(feed, form, (_, cell) => cell);
 
 /** The event id of a source's own row, in one expression. */
 export const eventIdOf = (feed: Feed, form: WideForm): Sql =>
-  sql`COALESCE(${optionalId(form.eventId)}, 'evt_' || ${rowHash(contentCells(feed, form), (_, cell) => cell)})`;
+  sql`COALESCE(${optionalId(form.eventId)}, 'evt_' || ${rowHashOfSource(feed, form)})`;
 
 /**
  * A wide source's rows with their ids worked out: `row_hash`, `event_id`, `event_name`, `row_role`, `occurred_at`,
- * `stamp`, each identifier's cell and the `extra` ones. The hash is of what happened, so it ignores the stamp.
+ * `stamp`, `record_version`, each identifier's cell and the `extra` ones. The hash is of what happened, so it ignores the stamp.
  */
 export function wideCells(feed: Feed, form: WideForm, rows: Sql, extra: readonly Sql[]): Sql {
   const cells = contentCells(feed, form);
   return sql`
     SELECT hashed.*, ${form.record ? sql`given_id` : sql`COALESCE(given_id, 'evt_' || row_hash)`} AS event_id
     FROM (
-      SELECT cells.*, ${rowHash(cells, word)} AS row_hash
+      SELECT cells.*, ${rowHash(feed, form, word)} AS row_hash
       FROM (
         SELECT
           ${listLines([
@@ -44,6 +51,7 @@ export function wideCells(feed: Feed, form: WideForm, rows: Sql, extra: readonly
             ...extra,
             sql`${optionalText(form.record?.reason)} AS reason`,
             sql`${STAMP} AS stamp`,
+            sql`${versionOf(form)} AS record_version`,
           ])}
         FROM ${rows} AS offered_rows
       ) AS cells
@@ -51,7 +59,8 @@ export function wideCells(feed: Feed, form: WideForm, rows: Sql, extra: readonly
 }
 
 /** It comes from the row's content, so two rows never link just because they repeat an event id. */
-export const edgeOf = (role: Sql): Sql => sql`'edg_' || row_hash || COALESCE('_' || ${role}, '')`;
+export const edgeOf = (role: Sql): Sql =>
+  sql`'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || ${role}, '')`;
 
-/** The `row_hash` in a wide row's edge id. */
+/** The `row_hash` or the version in a wide row's edge id. */
 export const rowHashOf = (edgeId: Sql): Sql => sql`SUBSTR(${edgeId}, 5, 32)`;

@@ -1,5 +1,7 @@
+import { unreadableActivity } from "../clean/flags.js";
 import type { Horizon } from "../clean/revision.js";
 import { timeOf } from "../clean/times.js";
+import { isUnavailable } from "../clean/unavailable.js";
 import { type Column, type DateOrder, isTime } from "../dialect.js";
 import {
   allOf,
@@ -144,12 +146,19 @@ export const stampedRows = (window: Sql): Sql => sql`(SELECT * FROM ${window} WH
 
 export interface Window extends Reading {
   readonly table: Sql;
+  /** The columns in which to look for values that the loader has left out. */
+  readonly fillable: readonly Column[];
+  /** Those that say whether a relationship is active. */
+  readonly activities: readonly Column[];
 }
 
 /** Text such as 03/04/2026, which only `date_order` can settle. */
 export const AMBIGUOUS_DATE = "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T,].*)?";
 
-function surveyOne({ feed, table, watermark }: Window, place: number): Sql {
+const firstOf = (texts: readonly Sql[]): Sql =>
+  texts.length > 1 ? sql`COALESCE(${list(texts)})` : (texts[0] ?? nullOf("text"));
+
+function surveyOne({ feed, table, watermark, fillable, activities }: Window, place: number): Sql {
   const stamp = epochMicros(STAMP);
   const absorbed = sql`micros <= ${micros(watermark)}`;
   const inLookback = (value: Sql): Sql =>
@@ -157,7 +166,6 @@ function surveyOne({ feed, table, watermark }: Window, place: number): Sql {
   const garbled = [feed.occurredAt, feed.validTo].flatMap((column) =>
     column ? sql`CASE WHEN ${optionalTime(feed, column)} IS NULL THEN ${present(textOf(column))} END` : [],
   );
-  const unreadable = garbled.length > 1 ? sql`COALESCE(${list(garbled)})` : (garbled[0] ?? nullOf("text"));
   return sql`
     SELECT
       ${integer(place)} AS feed,
@@ -168,6 +176,9 @@ function surveyOne({ feed, table, watermark }: Window, place: number): Sql {
       ${fingerprint(sql`ahead`, sql`micros IS NOT NULL AND (_nexus_mark IS NULL OR micros > _nexus_mark)`)},
       MIN(CASE WHEN NOT COALESCE(${absorbed}, FALSE) THEN micros END) AS lowest_new,
       COUNT(unreadable) AS unreadable_times,
+      ${countWhere(sql`has_gap`)} AS gapped_rows,
+      COUNT(odd_activity) AS odd_activities,
+      SUBSTR(MIN(odd_activity), 1, 60) AS activity_example,
       SUBSTR(MIN(unreadable), 1, 60) AS unreadable_example,
       SUBSTR(MIN(CASE WHEN ${matches(sql`unreadable`, AMBIGUOUS_DATE)} THEN unreadable END), 1, 60) AS ambiguous_example,
       ${epochMicros(now)} AS clock
@@ -175,7 +186,9 @@ function surveyOne({ feed, table, watermark }: Window, place: number): Sql {
       SELECT
         ${stamp} AS micros,
         _nexus_mark,
-        ${unreadable} AS unreadable,
+        ${firstOf(garbled)} AS unreadable,
+        ${firstOf(activities.map(unreadableActivity))} AS odd_activity,
+        ${anyOf(fillable.map((column) => isUnavailable(textOf(column))))} AS has_gap,
         CASE WHEN _nexus_mark IS NULL OR ${inLookback(stamp)} OR ${stamp} <= ${micros(watermark)}
           THEN ${rowChecksum(feed, stamp)}
         END AS row_checksum

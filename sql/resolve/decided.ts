@@ -1,10 +1,10 @@
 import { cast, type Sql, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
 import { BATCH_COLUMNS, storedAsBatch } from "../read/batch.js";
-import { columnsWith, where } from "../relations.js";
+import { columnsWith, isIn, where } from "../relations.js";
 import { ENDS, isAboutPair, isKind, namingAt } from "../store/decisions.js";
 import { columnsOf, nullColumn } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
-import { having, ROW_COLUMNS } from "../store/rows.js";
+import { bareRows, having, ROW_COLUMNS } from "../store/rows.js";
 import { IDENTIFIER, ROWS, SPELLINGS } from "../store/tables.js";
 
 // The decisions about two identifiers: merges, and pairs that are kept apart.
@@ -22,12 +22,13 @@ export function decidedEnds(tables: Tables, isLasting = sql`TRUE`): Sql {
   );
   return sql`
     WITH named AS ${subquery(unionAll(ends))},
+    spelt AS ${where(having(tables, SPELLINGS, sql`named`), isLasting)},
     found AS (
       SELECT
         n.decision_id, n.kind, n.run_id, s.entity_type, s.identifier_type, s.identifier_value, s.identifier_key,
         s.identifier_id, MIN(s.spelling_id) AS spelling_id
       FROM named AS n
-      JOIN ${where(having(tables, SPELLINGS, sql`named`), isLasting)} AS s ON ${sameColumns("s", "n", ["identifier_type", "identifier_value"])}
+      JOIN ${where(sql`spelt`, isIn("spelling_id", bareRows(tables, isIn("spelling_id", sql`spelt`))))} AS s ON ${sameColumns("s", "n", ["identifier_type", "identifier_value"])}
       GROUP BY n.decision_id, n.kind, n.run_id, s.entity_type, s.identifier_type, s.identifier_value, s.identifier_key, s.identifier_id
     )
     SELECT decision_id, kind, run_id, ${words(IDENTIFIER)}, identifier_key, identifier_id, spelling_id

@@ -8,14 +8,25 @@ import { IDENTIFIER, LOG } from "../store/tables.js";
 const identifier = words(IDENTIFIER);
 const smallest = sql`identifier_type, identifier_value, entity_type`;
 
+/** The one of the `candidates` that each component keeps. */
+type Choice = (candidates: Sql, order: Sql) => Sql;
+
+const first: Choice = (candidates, order) => firstPer(candidates, { per: sql`component`, order });
+
+const favoured: Choice = (candidates, order) =>
+  first(
+    sql`(SELECT c.*, favour, is_retired FROM ${candidates} AS c JOIN favours ON favoured_id = c.entity_id)`,
+    sql`favour, ${order}`,
+  );
+
 /** An id goes with most of its identifiers, and of several ids the one that brings most survives. */
-const bySize = (claimed: Sql): Sql => sql`
+const bySize = (claimed: Sql, choose: Choice): Sql => sql`
   shares AS (
     SELECT component, entity_id, ${identifier}, COUNT(*) OVER (PARTITION BY component, entity_id) AS held
     FROM ${claimed} AS claimed
   ),
   heirs AS ${firstPer(sql`shares`, { per: sql`entity_id`, order: sql`held DESC, ${smallest}` })},
-  survivors AS ${firstPer(sql`heirs`, { per: sql`component`, order: sql`held DESC, entity_id` })}`;
+  survivors AS ${choose(sql`heirs`, sql`held DESC, entity_id`)}`;
 
 /**
  * An id stays with its strongest identifier, so that it never passes to another customer:
@@ -23,7 +34,7 @@ const bySize = (claimed: Sql): Sql => sql`
  * - Of two that are as strong, as after a merge, it is the one that has had the id longer.
  * - An id whose strongest identifier has gone survives no other. What is left of it may be joining a stranger.
  */
-function byStrength(claimed: Sql, tables: Tables, priority: readonly string[], former: Sql | undefined): Sql {
+function byStrength(claimed: Sql, choose: Choice, tables: Tables, { priority, former }: Succession): Sql {
   const [rank, unlisted] = [rankOf({ priority }), integer(priority.length)];
   const parting = sql`SELECT ${key(sql`entity_id`)} FROM ranked GROUP BY entity_id HAVING MIN(component) < MAX(component)`;
   const order = sql`
@@ -56,16 +67,19 @@ function byStrength(claimed: Sql, tables: Tables, priority: readonly string[], f
       ) AS l ON ${sameColumns("l", "r", ["entity_id", ...IDENTIFIER])}
     ),
     heirs AS ${firstPer(sql`shares`, { per: sql`entity_id`, order })},
-    survivors AS ${firstPer(candidates, { per: sql`component`, order: sql`is_bereft, size_before DESC, entity_id` })}`;
+    survivors AS ${choose(candidates, sql`is_bereft, size_before DESC, entity_id`)}`;
 }
 
-/**
- * The tables `heirs` and `survivors`, from the `claimed` identifiers: each has its component and its old id. `former` has
- * all that those ids held, where some may have gone.
- */
-export const heirsAndSurvivors = (
-  claimed: Sql,
-  tables: Tables,
-  priority: readonly string[],
-  former: Sql | undefined,
-): Sql => (priority.length > 0 ? byStrength(claimed, tables, priority, former) : bySize(claimed));
+interface Succession {
+  readonly priority: readonly string[];
+  /** All that the ids held, where some may have gone. */
+  readonly former: Sql | undefined;
+  /** Whether there is a table `favours`, which ranks the ids before all else. */
+  readonly hasFavours: boolean;
+}
+
+/** The tables `heirs` and `survivors`, from the `claimed` identifiers: each has its component and its old id. */
+export function heirsAndSurvivors(claimed: Sql, tables: Tables, succession: Succession): Sql {
+  const choose = succession.hasFavours ? favoured : first;
+  return succession.priority.length > 0 ? byStrength(claimed, choose, tables, succession) : bySize(claimed, choose);
+}

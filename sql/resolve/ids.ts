@@ -17,6 +17,8 @@ import type { Policy } from "../settings.js";
 import { noRows, tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { IDENTIFIER, LOG, MAPPING } from "../store/tables.js";
+import type { Undoing } from "./former-ids.js";
+import { claimsAfterUndo } from "./former-ids.js";
 import { heirsAndSurvivors } from "./heirs.js";
 import { membersOf } from "./scope.js";
 
@@ -32,6 +34,10 @@ export interface Prior {
   readonly claims?: Sql | undefined;
   /** The mapping that a new epoch replaces, for `previous_entity_id`. */
   readonly former?: Sql | undefined;
+  /** Whether the log has told of `former`, and so must tell of what leaves it. */
+  readonly isLogged?: boolean;
+  /** Only for an undo. */
+  readonly undoing?: Undoing | undefined;
   /** A table of the ids that must not be minted. It may narrow itself to the `wanted_id`s of `founders`. */
   readonly taken: Sql;
   /** Keeps a derived id apart from those that other runs derived. */
@@ -117,17 +123,18 @@ const removals = (reopened: Sql): Sql => sql`
 export function movesOf(
   labelled: Sql,
   tables: Tables,
-  prior: Prior & Pick<Policy, "priority">,
+  prior: Prior & Pick<Policy, "priority"> & { readonly past: Sql | undefined },
   reopened: Sql | undefined,
 ): Sql {
-  const { claims, former } = prior;
+  const { claims, former, priority, undoing, past } = prior;
   const claimed = claims
     ? sql`(SELECT m.component, c.* FROM members AS m JOIN ${claims} AS c ON ${sameColumns("c", "m", IDENTIFIER)})`
     : where(sql`members`, tables.isEmpty(MAPPING) ? sql`FALSE` : sql`entity_id IS NOT NULL`);
   const unnamed = sql`(SELECT m.* FROM members AS m LEFT JOIN survivors AS s ON s.component = m.component WHERE s.component IS NULL)`;
   return sql`
     WITH ${componentMembers(labelled, tables)},
-    ${heirsAndSurvivors(claimed, tables, prior.priority, claims ?? reopened)},
+    ${undoing && past ? claimsAfterUndo(undoing, past, tables) : nothing}
+    ${heirsAndSurvivors(past ? sql`claims` : claimed, tables, { priority, former: claims ?? reopened, hasFavours: past !== undefined })},
     founders AS (
       SELECT component, ${identifier}, ${prefix} || ${md5(sql`identifier_type || '-' || identifier_value`)} AS wanted_id
       FROM ${firstPer(unnamed, { per: sql`component`, order: sql`identifier_type, identifier_value` })} AS smallest
@@ -137,7 +144,7 @@ export function movesOf(
       FROM (
         ${mint(prior)}
         UNION ALL
-        SELECT component, entity_id, ${boolean(claims !== undefined)} FROM survivors
+        SELECT component, entity_id, ${past ? sql`is_retired` : boolean(claims !== undefined)} FROM survivors
       ) AS given
     )
     SELECT

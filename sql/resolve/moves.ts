@@ -1,4 +1,15 @@
-import { integer, list, type Sql, type Statement, sameColumns, sql, subquery, text, word } from "../fragment.js";
+import {
+  integer,
+  list,
+  nullOf,
+  type Sql,
+  type Statement,
+  sameColumns,
+  sql,
+  subquery,
+  text,
+  word,
+} from "../fragment.js";
 import { countWhere } from "../functions.js";
 import { countOf, distinctOf, firstPer, where } from "../relations.js";
 import type { Policy } from "../settings.js";
@@ -59,6 +70,15 @@ export const compareWithFormer = (moves: Sql, former: Sql): Statement => ({
     LEFT JOIN ${moves} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
     LEFT JOIN ${distinctOf(moves, ["entity_id"])} AS live ON live.entity_id = f.entity_id`,
 });
+
+/** The identifiers of the `former` mapping that a rebuild leaves out, as `logRows` takes them. */
+export const droppedFrom = (former: Sql, moves: Sql): Sql => sql`
+  SELECT
+    f.entity_type, f.identifier_type, f.identifier_value, ${nullOf("text")} AS entity_id, ${nullOf("integer")} AS entity_key,
+    f.entity_id AS previous_entity_id, 'removed' AS reason
+  FROM ${former} AS f
+  LEFT JOIN ${moves} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
+  WHERE m.entity_id IS NULL`;
 
 /** The entities that the reopened ones are left as, each with its strongest identifier, or its smallest. */
 export function listParts(reopened: Sql, moves: Sql, policy: Policy, limit: number): Statement {

@@ -48,13 +48,15 @@ function agree(on: Removal["on"], stored: string, other: (column: string) => Sql
   return sql`${own(first)} = ${other(first)}${exactly}`;
 }
 
+/** The rows of a SELECT that agree with none of the removal's. */
+export const without = (select: Sql, removal: Removal): Sql => sql`
+  SELECT kept.*
+  FROM ${subquery(select)} AS kept
+  LEFT JOIN ${leaving(removal)} AS gone ON ${agree(removal.on, "kept", (name) => sql`gone.${word(name)}`)}
+  WHERE gone.${word(removal.on[0])} IS NULL`;
+
 /** The SELECTs that give a table's rows after a change, from those that gave them before. Each passes `filter`. */
 export function overlay(before: readonly Sql[], { table, remove, add, edit }: TableChange, filter: Sql): Sql[] {
-  const without = (select: Sql, removal: Removal): Sql => sql`
-    SELECT kept.*
-    FROM ${subquery(select)} AS kept
-    LEFT JOIN ${leaving(removal)} AS gone ON ${agree(removal.on, "kept", (name) => sql`gone.${word(name)}`)}
-    WHERE gone.${word(removal.on[0])} IS NULL`;
   const kept = remove === "all" ? [] : before.map((select) => (remove ? without(select, remove) : select));
   const all = add ? [...kept, selectFrom(table, add.rows, filter)] : kept;
   if (!edit) return all;

@@ -2,8 +2,8 @@ import type { Column, ColumnType } from "../dialect.js";
 import { list, type Sql, sql, word } from "../fragment.js";
 import { nullColumn } from "./literals.js";
 import { Tables } from "./overlay.js";
-import { VERSION_COLUMNS } from "./tables.js";
-import { isServed, type Store } from "./versions.js";
+import { VERSION_COLUMNS } from "./version-tables.js";
+import { type Store } from "./versions.js";
 
 export interface StoredColumn extends Column {
   /** Its name in the store. It depends on the type too, so a rebuild can retype a column without DDL in the commit. */
@@ -29,6 +29,9 @@ export interface FactLayout {
   readonly earlierWidths: readonly number[];
   /** In order of priority. */
   readonly match: readonly Match[];
+  /** The columns that make no difference to a version. Absent where there have never been any. */
+  readonly ignored?: readonly string[] | undefined;
+  readonly rule: { readonly deleted?: string };
 }
 
 export const matchColumn = (index: number): string => `match_${index + 1}`;
@@ -56,6 +59,11 @@ export function storeOf(layout: FactLayout): Store {
     earlierWidths: layout.earlierWidths,
     fillable: layout.match.map((_, index) => matchColumn(index)),
     revisedBy: layout.stampIsRevision ? "stamp" : "column",
+    ignored:
+      layout.ignored &&
+      layout.columns.flatMap(({ name, physical }) => (layout.ignored?.includes(name) ? physical : [])),
+    restartsOnReturn: false,
+    hasDeletions: layout.rule.deleted !== undefined,
   };
 }
 
@@ -70,5 +78,3 @@ export function heldAs(tables: Tables, layout: FactLayout, stored: FactLayout): 
     .map(({ physical }) => sql`${nullColumn(table, physical)} AS ${word(physical)}`);
   return sql`(SELECT ${list([sql`held_rows.*`, ...added])} FROM ${tables.read(storeOf(stored).table)} AS held_rows)`;
 }
-
-export const isVisible = sql`${isServed} AND NOT is_deleted`;

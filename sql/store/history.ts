@@ -4,6 +4,7 @@ import { epochMicros } from "../functions.js";
 import type { StampRange } from "../stamp.js";
 import { tableOf } from "./literals.js";
 import { RECORDS, ROWS } from "./tables.js";
+import { SOURCE_VERSIONS } from "./version-tables.js";
 
 /** A table that grows with history, roughly in the order of its stamp, and that a batch probes by a narrow key. */
 export interface History {
@@ -28,3 +29,4 @@ export const within = (stamp: Sql, { from, to }: StampRange): Sql =>
 
 export const ROW_HISTORY: History = { table: ROWS, key: "edge_key", stamp: "_ingested_at" };
 export const RECORD_HISTORY: History = { table: RECORDS, key: "probe_key", stamp: "stamp" };
+export const VERSION_HISTORY: History = { table: SOURCE_VERSIONS, key: "probe_key", stamp: "stamp" };

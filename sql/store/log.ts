@@ -21,6 +21,8 @@ export interface LoggedRun {
   readonly epoch: number;
   /** In place of each move's own. */
   readonly reason: "full_resolution" | undefined;
+  /** Whether the identifiers that leave are forgotten, and not just withdrawn. */
+  readonly erases: boolean;
   readonly watermark: Stamp | null;
 }
 
@@ -29,19 +31,19 @@ export const logRows = (moves: Sql, run: LoggedRun): Sql => sql`
   (
     SELECT
       ${resolutionId} AS resolution_id, run_id, epoch, entity_type, identifier_type,
-      CASE WHEN reason <> 'removed' THEN identifier_value END AS identifier_value,
+      CASE WHEN resolution_reason <> 'removed' THEN identifier_value END AS identifier_value,
       entity_id, previous_entity_id, resolution_reason, ${timestamp(run.watermark)} AS resolved_at_watermark, entity_key
     FROM (
       SELECT
         m.*, ${integer(run.runId)} AS run_id, ${integer(run.epoch)} AS epoch,
-        ${run.reason ? text(run.reason) : sql`reason`} AS resolution_reason
+        CASE WHEN reason = 'removed' THEN ${text(run.erases ? "removed" : "withdrawn")} ELSE ${run.reason ? text(run.reason) : sql`reason`} END AS resolution_reason
       FROM ${moves} AS m
     ) AS logged
   )`;
 
-/** The mapping as it stood after a run: each identifier's latest log row in that run's epoch, unless it was forgotten. */
+/** The mapping as it stood after a run: each identifier's latest log row in that run's epoch, unless it had left. */
 export function replayLog(epoch: number, runId: number): Sql {
   const upToThen = sql`epoch = ${integer(epoch)} AND run_id <= ${integer(runId)} AND identifier_value IS NOT NULL`;
   const latest = firstPer(where(tableOf(LOG), upToThen), { per: identifier, order: sql`run_id DESC` });
-  return sql`SELECT ${identifier}, entity_id FROM ${latest} AS latest`;
+  return sql`SELECT ${identifier}, entity_id FROM ${latest} AS latest WHERE entity_id IS NOT NULL`;
 }

@@ -44,6 +44,12 @@ export class Tables {
     return subquery(selects.length > 0 ? unionAll(selects) : noRows(table));
   }
 
+  /** With the removed rows still in, which is quicker to search where a few too many do no harm. */
+  beforeRemovals(): Tables {
+    const additions = this.changes.map(({ remove, ...change }) => (remove === "all" ? { ...change, remove } : change));
+    return new Tables(this.storedCount, additions);
+  }
+
   /** The commit's. */
   statements(): Statement[] {
     return this.changes.flatMap(statementsOf);

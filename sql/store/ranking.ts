@@ -1,95 +1,15 @@
 import type { Sql } from "../fragment.js";
-import {
-  integer,
-  join,
-  lines,
-  list,
-  nothing,
-  nullOf,
-  sameColumns,
-  sql,
-  subquery,
-  unionAll,
-  word,
-  words,
-} from "../fragment.js";
-import { countWhere } from "../functions.js";
-import { columnsWith, firstPer } from "../relations.js";
+import { integer, join, list, nothing, nullOf, sql, subquery, word, words } from "../fragment.js";
+import { anyRow, countWhere } from "../functions.js";
+import { columnsWith } from "../relations.js";
+import type { Held, Offered } from "./held.js";
+import { heldVersions } from "./held.js";
 import { nullColumn } from "./literals.js";
 import { standings } from "./standings.js";
-import { VERSION_COLUMNS } from "./tables.js";
+import { settleTies } from "./ties.js";
+import { VERSION_COLUMNS } from "./version-tables.js";
 import type { Store } from "./versions.js";
-import { hashAt, payloadHash, VERSION } from "./versions.js";
-
-/** What a store holds already. */
-export interface Held {
-  /** The stored rows, with all of today's columns. */
-  readonly rows: Sql;
-  /** SELECTs of the `probe_key`s to rank again, besides those that are offered. */
-  readonly revisit: readonly Sql[];
-}
-
-/** What a run offers to a store. */
-export interface Offered {
-  /** From `hashVersions`. */
-  readonly rows: Sql;
-  /** Whether cells may have been erased since they were hashed. */
-  readonly isScrubbed: boolean;
-}
-
-const filledCells = ({ fillable }: Store): Sql =>
-  join([sql`0`, ...fillable.map((name) => sql`CASE WHEN ${word(name)} IS NULL THEN 0 ELSE 1 END`)], sql` + `);
-
-/**
- * The stored versions of the keys at stake, each under the hash of the offered version that it is, if any. That differs
- * from its own where it was stored before a column was added, or where the source has since erased what nexus had.
- */
-function heldVersions(store: Store, held: Held, isScrubbed: boolean): Sql {
-  const today = store.payload.length;
-  const rehashed = sql`CASE width ${join(
-    [...store.earlierWidths, today].map((width) => sql`WHEN ${integer(width)} THEN ${payloadHash(store, width)}`),
-    sql` `,
-  )} END`;
-  const alias = (width: number, hash: Sql, rows: Sql): Sql => sql`
-    SELECT record_key AS alias_key, ${integer(width)} AS alias_width, ${hash} AS held_as, payload_hash AS offered_as
-    FROM ${firstPer(rows, { per: sql`record_key, ${hash}`, order: sql`stamp, payload_hash` })} AS earliest`;
-  const aliases = [
-    ...store.earlierWidths.map((width) => alias(width, word(hashAt(width)), sql`offered`)),
-    // Format 1 hashed a version after its cells were erased.
-    ...(isScrubbed ? [alias(today, sql`cells_hash`, sql`offered`)] : []),
-  ];
-  const aliased = sql`
-    LEFT JOIN (
-      ${unionAll(aliases)}
-    ) AS aliases ON alias_key = h.record_key AND alias_width = h.width AND held_as = h.payload_hash`;
-  const erasedUpstream = sql`LEFT JOIN offers AS e ON e.record_key = h.record_key AND e.payload_hash = h.cells_hash`;
-  const hashes = [
-    sql`o.payload_hash`,
-    ...(aliases.length > 0 ? [sql`offered_as`] : []),
-    ...(isScrubbed ? [sql`e.payload_hash`] : []),
-    sql`h.payload_hash`,
-  ];
-  return sql`
-    offers AS (
-      SELECT record_key, payload_hash, MIN(cells_hash) AS one_hash, MAX(cells_hash) AS other_hash, MAX(${filledCells(store)}) AS filled
-      FROM offered
-      GROUP BY record_key, payload_hash
-    ),
-    held AS (
-      SELECT
-        h.*, COALESCE(${list(hashes)}) AS version_hash,
-        COALESCE(h.cells_hash NOT IN (o.one_hash, o.other_hash) OR h.filled < o.filled, FALSE) AS is_edited
-      FROM (
-        SELECT stored_rows.*, COALESCE(${rehashed}, '') AS cells_hash, ${filledCells(store)} AS filled
-        FROM ${held.rows} AS stored_rows
-        WHERE probe_key IN (
-          ${unionAll([sql`SELECT probe_key FROM offered`, ...held.revisit])}
-        )
-      ) AS h
-      LEFT JOIN offers AS o ON ${sameColumns("o", "h", VERSION)}
-      ${lines([...(aliases.length > 0 ? [aliased] : []), ...(isScrubbed ? [erasedUpstream] : [])])}
-    ),`;
-}
+import { payloadHash } from "./versions.js";
 
 const FOLDED = [
   "record_key",
@@ -107,6 +27,8 @@ const FOLDED = [
   "earlier_stamp",
   "earlier_rejection",
   "earlier_run_id",
+  "earlier_last_stamp",
+  "earlier_brought",
 ];
 
 const derivedColumns = ({ table, carried }: Store): string[] =>
@@ -137,18 +59,19 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
     UNION ALL
     SELECT
       ${columns}, record_key, probe_key, version_hash, width, revision, stamp, FALSE,
-      payload_hash, is_latest, rejection, run_id, is_edited
+      payload_hash, is_latest, rejection, run_id, is_edited, COALESCE(last_stamp, stamp), brought_run_id
     FROM held`;
   const byStamp = store.revisedBy !== "column";
   const standing = sql`LEFT JOIN ${subquery(standings(sql`pool`))} AS s ON s.revised_key = record_key AND s.revised_hash = payload_hash`;
   const settled = {
     ...(byStamp && { top_revision: sql`COALESCE(s.standing_revision, top_revision)` }),
-    ...(store.revisedBy === "delivery" && { first_stamp: sql`COALESCE(s.standing_stamp, first_stamp)` }),
+    ...(byStamp && store.restartsOnReturn && { first_stamp: sql`COALESCE(s.standing_stamp, first_stamp)` }),
   };
-  // A history that is loaded again under one stamp ties. The version that came last wins, and the served one did.
-  const lastToCome = sql`CASE WHEN was_latest AND earlier_rejection IS NULL THEN newest_held ELSE first_stamp END DESC, first_stamp`;
+  const cameAgain = store.hasDeletions && !byStamp ? sql` OR last_stamp <> earlier_last_stamp` : nothing;
+  const former = (cell: Sql): Sql => sql`CASE WHEN has_returned THEN ${cell} END`;
+  const run = integer(runId);
   return sql`
-    WITH offered AS (
+    WITH ${held ? sql`arrived` : sql`offered`} AS (
       SELECT hashed.*, ${offered.isScrubbed ? payloadHash(store, width) : sql`payload_hash`} AS cells_hash
       FROM ${subquery(offered.rows)} AS hashed
     ),
@@ -158,7 +81,7 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
         ${words(store.carried)}${join(blanks, nothing)}, record_key, probe_key,
         payload_hash, ${integer(width)} AS width, revision, stamp, is_head,
         ${nullOf("text")} AS held_hash, ${nullOf("boolean")} AS held_latest, ${nullOf("text")} AS held_rejection,
-        ${nullOf("integer")} AS held_run_id, FALSE AS is_edited
+        ${nullOf("integer")} AS held_run_id, FALSE AS is_edited, stamp AS came_at, ${nullOf("integer")} AS held_brought
       FROM offered
       ${held ? heldRows : nothing}
     ),
@@ -172,7 +95,7 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
       SELECT
         ${columns}, record_key, probe_key, payload_hash, width,
         MIN(stamp) OVER (${version}) AS first_stamp,
-        MAX(stamp) OVER (${version}) AS last_stamp,
+        MAX(came_at) OVER (${version}) AS last_stamp,
         MAX(CASE WHEN held_latest THEN 1 ELSE 0 END) OVER (${version}) = 1 AS was_latest,
         MAX(revision) OVER (${version}) AS top_revision,
         MAX(held_hash) OVER (${version}) AS replaces,
@@ -180,6 +103,8 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
         MAX(CASE WHEN held_hash IS NOT NULL THEN stamp END) OVER (${version}) AS earlier_stamp,
         MAX(held_rejection) OVER (${version}) AS earlier_rejection,
         MAX(held_run_id) OVER (${version}) AS earlier_run_id,
+        MAX(CASE WHEN held_hash IS NOT NULL THEN came_at END) OVER (${version}) AS earlier_last_stamp,
+        MAX(held_brought) OVER (${version}) AS earlier_brought,
         COUNT(*) OVER (${version}) - COUNT(held_hash) OVER (${version}) AS times_offered,
         CASE
           WHEN COUNT(held_hash) OVER (${version}) = 0 THEN 'new'
@@ -201,30 +126,35 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
     ),
     ranked AS (
       SELECT
-        versions.*,
-        record_key <> '' AND top_revision = MAX(top_revision) OVER (PARTITION BY record_key) AS is_latest,
-        CASE
-          WHEN record_key = '' THEN 'null_key'
-          WHEN ROW_NUMBER() OVER (
-            PARTITION BY record_key, top_revision ORDER BY ${store.revisedBy === "stamp" ? lastToCome : sql`first_stamp`}, payload_hash
-          ) > 1 THEN 'revision_conflict'
-        END AS rejection
-      FROM versions
+        settled.*,
+        top_revision <> earlier_revision OR first_stamp <> earlier_stamp${cameAgain} AS is_restamped,
+        is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') AS is_reranked
+      FROM ${subquery(settleTies(store, sql`versions`))} AS settled
     )
     SELECT
-      ${columns}, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, is_latest, rejection,
-      CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE ${integer(runId)} END AS run_id,
-      replaces, times_offered, last_stamp, was_latest,
+      ${columns}, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, last_stamp,
+      is_latest, rejection,
+      CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE ${run} END AS run_id,
+      CASE WHEN own_change = 'new' OR has_returned THEN ${run} ELSE earlier_brought END AS brought_run_id,
+      replaces, times_offered, was_latest, earlier_rejection IS NOT NULL AS was_rejected,
+      ${former(sql`earlier_revision`)} AS former_revision, ${former(sql`earlier_stamp`)} AS former_stamp,
+      ${former(sql`earlier_last_stamp`)} AS former_last_stamp, ${former(sql`COALESCE(earlier_brought, 0)`)} AS former_run_id,
       CASE
         WHEN own_change IS NOT NULL THEN own_change
-        WHEN top_revision <> earlier_revision OR first_stamp <> earlier_stamp OR replaces <> payload_hash THEN 'restamped'
-        WHEN is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') THEN 'reranked'
+        WHEN is_restamped OR replaces <> payload_hash THEN 'restamped'
+        WHEN is_reranked THEN 'reranked'
       END AS change_made
-    FROM ranked
+    FROM (
+      SELECT
+        ranked.*,
+        is_restamped AND record_key <> '' AND ${anyRow(sql`own_change = 'new' OR is_reranked`, sql`record_key`)} AS has_returned
+      FROM ranked
+    ) AS compared
     UNION ALL
     SELECT
-      ${columns}, record_key, probe_key, payload_hash, width, revision, stamp, TRUE, ${nullOf("text")},
-      ${integer(runId)}, ${nullOf("text")}, 1, stamp, FALSE, 'new'
+      ${columns}, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, ${nullOf("text")},
+      ${run}, ${run}, ${nullOf("text")}, 1, FALSE, FALSE,
+      ${list((["text", "timestamp", "timestamp", "integer"] as const).map(nullOf))}, 'new'
     FROM pool
     LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
     WHERE contested_key IS NULL`;

@@ -1,9 +1,9 @@
-import { integer, lines, type Sql, sameColumns, sql, text, word } from "../fragment.js";
+import { integer, lines, type Sql, sameByKey, sql, text, word, words } from "../fragment.js";
 import { key } from "../functions.js";
-import { distinctOf, isIn } from "../relations.js";
+import { isIn } from "../relations.js";
 import type { Policy } from "../settings.js";
 import type { TableChange } from "./change.js";
-import { cellsOf } from "./literals.js";
+import { cellsOf, columnsOf } from "./literals.js";
 import { Tables } from "./overlay.js";
 import { LINK, MAPPING, ROWS, SPELLINGS } from "./tables.js";
 
@@ -29,7 +29,9 @@ export const ROW_COLUMNS = [
   "is_disowned",
   "edge_key",
   "record_version",
+  "returned_at",
   "run_id",
+  "withdrawn_run_id",
 ];
 
 export const edgeKey = key(sql`source || ' ' || edge_id`);
@@ -40,22 +42,32 @@ export const identifierKey = key(sql`identifier_type || ':' || identifier_value`
 /** A temporal identifier never links, and has no mapping row. */
 export const isLasting = sql`COALESCE(unlinked, '') <> 'temporal'`;
 
-/** The stored rows that count, without their spellings. */
-export const bareRows = (tables: Tables, filter = sql`TRUE`): Sql => sql`
+/** The stored rows without their spellings, the withdrawn ones too. */
+export const everyBareRow = (tables: Tables, filter = sql`TRUE`): Sql => sql`
   (
     SELECT
       source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
-      unlinked, lost_rank, is_disowned, edge_key, record_version, run_id
-    FROM ${tables.read(ROWS, sql`withdrawn_run_id IS NULL AND ${filter}`)} AS stored_rows
+      unlinked, lost_rank, is_disowned, edge_key, record_version, returned_at, run_id, withdrawn_run_id
+    FROM ${tables.read(ROWS, filter)} AS stored_rows
   )`;
 
-/** The stored rows, with ROW_COLUMNS and `identifier_value`. Each filter is on its own table. */
-export const storedRows = (tables: Tables, filters: Partial<Spelled> = {}): Sql => sql`
+export const isStanding = sql`withdrawn_run_id IS NULL`;
+
+/** Those that count. */
+export const bareRows = (tables: Tables, filter = sql`TRUE`): Sql =>
+  everyBareRow(tables, sql`${isStanding} AND ${filter}`);
+
+/** Gives bare rows all of ROW_COLUMNS, and `identifier_value`. */
+export const withSpellings = (tables: Tables, rows: Sql, filter?: Sql): Sql => sql`
   (
     SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value
-    FROM ${bareRows(tables, filters.rows)} AS r
-    JOIN ${tables.read(SPELLINGS, filters.spellings)} AS s ON s.spelling_id = r.spelling_id
+    FROM ${rows} AS r
+    JOIN ${tables.read(SPELLINGS, filter)} AS s ON s.spelling_id = r.spelling_id
   )`;
+
+/** The stored rows that count, with their spellings. Each filter is on its own table. */
+export const storedRows = (tables: Tables, filters: Partial<Spelled> = {}): Sql =>
+  withSpellings(tables, bareRows(tables, filters.rows), filters.spellings);
 
 export const allStored = (tables: Tables): Spelled => ({ rows: storedRows(tables), spellings: tables.read(SPELLINGS) });
 
@@ -64,13 +76,9 @@ export const rowsOnEdges = (tables: Tables, edges: Sql): Sql => storedRows(table
 
 /** The rows of a stored table that have one of `identifiers`, which has a type and a value. */
 export function having(tables: Tables, table: typeof SPELLINGS | typeof MAPPING, identifiers: Sql): Sql {
-  const named = distinctOf(identifiers, ["identifier_type", "identifier_value"]);
-  return sql`
-    (
-      SELECT t.*
-      FROM ${tables.read(table, sql`identifier_key IN (SELECT ${identifierKey} FROM ${named} AS named)`)} AS t
-      JOIN ${named} AS n ON ${sameColumns("n", "t", ["identifier_type", "identifier_value"])}
-    )`;
+  const columns = ["identifier_type", "identifier_value"];
+  const named = sql`(SELECT DISTINCT ${words(columns)}, ${identifierKey} AS identifier_key FROM ${identifiers} AS named)`;
+  return sql`(SELECT t.* FROM ${tables.read(table)} AS t JOIN ${named} AS n ON ${sameByKey("n", "t", "identifier_key", columns)})`;
 }
 
 /** The bare rows that carry one of `identifiers`. */
@@ -79,8 +87,9 @@ export const rowsCarrying = (tables: Tables, identifiers: Sql): Sql =>
 
 /** Identifier rows as ROWS holds them. */
 export function asStored(rows: Sql, cells: Readonly<Record<string, Sql>> = {}): Sql {
-  const own = Object.fromEntries(ROW_COLUMNS.map((name) => [name, sql`r.${word(name)}`]));
-  return sql`(SELECT ${cellsOf(ROWS, { ...own, event_id: sql`NULLIF(r.event_id, r.edge_id)`, ...cells })} FROM ${rows} AS r)`;
+  const own = Object.fromEntries(columnsOf(ROWS).map((name) => [name, sql`r.${word(name)}`]));
+  const worked = { event_id: sql`NULLIF(r.event_id, r.edge_id)`, version_key: key(sql`r.record_version`) };
+  return sql`(SELECT ${cellsOf(ROWS, { ...own, ...worked, ...cells })} FROM ${rows} AS r)`;
 }
 
 /** Tells one stored row from another. */
@@ -94,6 +103,7 @@ export const STORED_ROW = [
   "occurred_at",
   "valid_to",
   "record_version",
+  "returned_at",
 ] as const;
 
 export interface Identified {

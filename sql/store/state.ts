@@ -119,3 +119,8 @@ export const readRuns = (upTo: number, limit: number): Statement => ({
     WHERE r.run_id BETWEEN ${integer(upTo - limit + 1)} AND ${integer(upTo)}
     ORDER BY r.run_id DESC`,
 });
+
+export const readFeedsSince = (runId: number): Statement => ({
+  name: "read what runs read",
+  sql: sql`SELECT run_id, kind, source, rows_read FROM ${tableOf(READS)} WHERE run_id > ${integer(runId)} ORDER BY run_id, kind DESC, source`,
+});

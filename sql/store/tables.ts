@@ -1,4 +1,5 @@
 import type { TableDefinition } from "../dialect.js";
+import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE, VERSION_COLUMNS } from "./version-tables.js";
 
 // The stored format as it is today. A change here needs a migration.
 
@@ -28,6 +29,7 @@ export const STATE = {
     log_rows: "integer",
     decisions: "integer",
     refused_pairs: "integer",
+    undone: "integer",
     cleaning_version: "integer",
     /** JSON: the rules that shaped absorbed data. */
     rules: "text",
@@ -100,11 +102,13 @@ export const ROWS = {
     /** TRUE where that one was at least as strong as this identifier, which others share. The row is not theirs. */
     is_disowned: "boolean",
     edge_key: "integer",
-    /** The record and the version of it that the row came from. A card that goes back to a holder has only a version. */
-    record_key: "text",
+    /** Only in a keyed source: the `payload_hash` of the version that the row came from, and a narrow hash of that. */
     record_version: "text",
+    version_key: "integer",
+    /** Only where a temporal identifier went back to an earlier holder, and the source gave no time for that. */
+    returned_at: "timestamp",
     run_id: "integer",
-    /** The run that took the row back. From then on it counts for nothing. */
+    /** The run in which its version stopped linking. It counts for nothing, and is kept since an undo may revive it. */
     withdrawn_run_id: "integer",
   },
   clusterBy: ["_ingested_at"],
@@ -122,26 +126,6 @@ export const VALIDITY = {
   columns: { ...identifier, entity_id: "text", valid_from: "timestamp", valid_to: "timestamp" },
   clusterBy: ["identifier_value"],
 } as const satisfies TableDefinition;
-
-/** What every keyed store has. */
-export const VERSION_COLUMNS = {
-  /** A hash, so that erasing a key need not change it. Empty for a row that came with no key. */
-  record_key: "text",
-  probe_key: "integer",
-  /** Of the version as it arrived, before any erasure. */
-  payload_hash: "text",
-  /** How many payload columns there were when the version was stored. */
-  width: "integer",
-  /** Text that sorts as the revisions do. */
-  revision: "text",
-  /** When the version arrived. A record that returns to it starts anew. */
-  stamp: "timestamp",
-  /** Whether no version of the key has a greater revision. */
-  is_latest: "boolean",
-  /** `null_key`, or `revision_conflict` where an earlier version has the same revision. */
-  rejection: "text",
-  run_id: "integer",
-} as const;
 
 /** Every version of each event, trait and relationship declaration. */
 export const RECORDS = {
@@ -224,6 +208,8 @@ export const RUNS = {
     dropped_values: "integer",
     log_rows: "integer",
     reason: "text",
+    /** Only for an undo: the run that it took back. */
+    undone_run_id: "integer",
     statements: "integer",
     bytes_billed: "integer",
     /** Tells whose commit this was, after a lost reply. */
@@ -257,12 +243,26 @@ export const READS = {
   clusterBy: ["run_id"],
 } as const satisfies TableDefinition;
 
+/** Which files of each `file:` source have been read. It is created once there is such a source, and its loss costs only time. */
+export const FILES = {
+  name: "nexus_source_files",
+  columns: {
+    /** A `feedId`. */
+    feed: "text",
+    /** JSON: the `TrackedFiles`. Only hashes, since a file's name may be a person's. */
+    tracked: "text",
+  },
+} as const satisfies TableDefinition;
+
 export const TABLES: readonly TableDefinition[] = [
   MAPPING,
   LOG,
   SPELLINGS,
   ROWS,
   RECORDS,
+  SOURCE_VERSIONS,
+  FORMER_STANDINGS,
+  UNDONE,
   VALIDITY,
   DECISIONS,
   RUNS,
@@ -277,6 +277,7 @@ export const COUNTED = {
   stored_rows: ROWS,
   decisions: DECISIONS,
   refused_pairs: REFUSED,
+  undone: UNDONE,
 };
 
 /** The columns of nexus_entities that no trait may take. */

@@ -8,6 +8,7 @@ export class Changes extends NexusCommand {
   static override summary = "List the entities that changed after a run.";
   static override flags = {
     since: Flags.integer({ required: true, helpValue: "RUN", summary: "The last run that you have seen, or 0." }),
+    identifiers: Flags.boolean({ summary: "List the identifiers of each change." }),
     jsonl: Flags.boolean({ summary: "Stream one JSON object per line." }),
   };
   static override examples = [
@@ -19,7 +20,8 @@ export class Changes extends NexusCommand {
     const { flags } = await this.parse(Changes);
     if (flags.json && flags.jsonl)
       throw refusal("usage", "--json and --jsonl exclude each other.", "Keep one of the two.");
-    if (flags.jsonl) await this.call(flags, (nexus) => nexus.streamChanges(flags.since, printJsonLines));
-    else this.print(flags, await this.call(flags, (nexus) => nexus.changes(flags.since)), describeChanges);
+    const options = { identifiers: flags.identifiers };
+    if (flags.jsonl) await this.call(flags, (nexus) => nexus.streamChanges(flags.since, printJsonLines, options));
+    else this.print(flags, await this.call(flags, (nexus) => nexus.changes(flags.since, options)), describeChanges);
   }
 }

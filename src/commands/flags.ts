@@ -36,3 +36,6 @@ export const operationOptions = (flags: {
   reason: flags.reason,
   acceptThresholds: flags["accept-thresholds"],
 });
+
+export const selectFlag = (summary: string) =>
+  Flags.string({ helpValue: "NAME", multiple: true, delimiter: ",", summary });

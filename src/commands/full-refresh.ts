@@ -18,6 +18,9 @@ export class FullRefresh extends NexusCommand {
       multiple: true,
       summary: "The same, from another tool's mapping tables.",
     }),
+    "keep-history": Flags.boolean({
+      summary: "Also keep the stored rows that the sources have since overwritten or dropped.",
+    }),
     "accept-lost-log": Flags.boolean({ summary: "Go on although the log is missing or has lost rows." }),
     diff: Flags.string({
       helpValue: "FILE",
@@ -26,7 +29,10 @@ export class FullRefresh extends NexusCommand {
     ...thresholdFlag,
   };
   static override examples = [
-    { description: "Rebuild, changing as few ids as can be", command: "nexus full-refresh --epoch --keep-ids" },
+    {
+      description: "Rebuild, changing as few ids as can be",
+      command: "nexus full-refresh --epoch --keep-ids --keep-history",
+    },
     { description: "See what a rebuild would do to the ids", command: "nexus full-refresh" },
     {
       description: "Try other rules on a copy of the config",
@@ -48,6 +54,7 @@ export class FullRefresh extends NexusCommand {
         acceptLostLog,
         keepIds: flags["keep-ids"],
         keepIdsFrom: flags["keep-ids-from"],
+        keepHistory: flags["keep-history"],
         diff: flags.diff,
         acceptThresholds: flags["accept-thresholds"],
       }),
@@ -58,11 +65,14 @@ export class FullRefresh extends NexusCommand {
       flags["keep-ids"] || flags["keep-ids-from"]
         ? ["To go ahead and keep the ids, add --epoch to this same command."]
         : [
-            "To go ahead, add --epoch: nexus full-refresh --epoch",
+            "To go ahead, add --epoch to this same command.",
             ...(result.id_changes?.identifiers_renumbered
               ? ["An id may then name someone else. To prevent that, add --keep-ids too."]
               : []),
           ];
-    this.printPreview(flags, result, describeRun, refusal("confirmation_required", message, ...remedies));
+    const history = result.identifiers_only_in_history
+      ? ["To keep the identifiers that only nexus's history has, add --keep-history too."]
+      : [];
+    this.printPreview(flags, result, describeRun, refusal("confirmation_required", message, ...remedies, ...history));
   }
 }

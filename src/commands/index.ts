@@ -16,6 +16,7 @@ import { Repair } from "./repair.js";
 import { Run } from "./run.js";
 import { Split } from "./split.js";
 import { Status } from "./status.js";
+import { Undo } from "./undo.js";
 import { Verify } from "./verify.js";
 
 export const COMMANDS = {
@@ -31,6 +32,7 @@ export const COMMANDS = {
   verify: Verify,
   doctor: Doctor,
   repair: Repair,
+  undo: Undo,
   merge: Merge,
   split: Split,
   forget: Forget,

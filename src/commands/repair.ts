@@ -12,7 +12,9 @@ export class Repair extends NexusCommand {
   static override flags = {
     ...rangeFlags,
     ...dryRunFlag,
-    "delete-missing": Flags.boolean({ summary: "Remove the facts of the range whose key the source no longer has." }),
+    "delete-missing": Flags.boolean({
+      summary: "Withdraw the stored rows and facts of the range that the source no longer has.",
+    }),
     ...thresholdFlag,
   };
   static override examples = [

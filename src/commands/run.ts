@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { describeRun } from "../ui/run.js";
 import { NexusCommand } from "./base.js";
-import { dryRunFlag, thresholdFlag } from "./flags.js";
+import { dryRunFlag, selectFlag, thresholdFlag } from "./flags.js";
 
 export class Run extends NexusCommand {
   static override summary = "Absorb what has arrived, or rebuild from scratch.";
@@ -11,12 +11,7 @@ export class Run extends NexusCommand {
   static override flags = {
     incremental: Flags.boolean({ summary: "Absorb only what is new. This is the one for cron." }),
     until: Flags.string({ helpValue: "STAMP", summary: "Absorb rows stamped up to and including this time (UTC)." }),
-    select: Flags.string({
-      helpValue: "NAME",
-      multiple: true,
-      delimiter: ",",
-      summary: "Read only these sources and facts.",
-    }),
+    select: selectFlag("Read only these sources and facts."),
     ...dryRunFlag,
     ...thresholdFlag,
   };

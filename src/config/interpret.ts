@@ -3,7 +3,14 @@ import type { LinkLimit } from "../../sql/resolve/hubs.js";
 import { DEFAULT_SETTINGS, type Party, type SettingsByType, type TypeSettings } from "../../sql/settings.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
-import { describeColumn, type FactConfig, type FeedConfig, type Origin, type SourceConfig } from "./model.js";
+import {
+  describeColumn,
+  type FactConfig,
+  type FeedConfig,
+  type Keying,
+  type Origin,
+  type SourceConfig,
+} from "./model.js";
 import { sameName } from "./names.js";
 import { interpretPreset, withPresetDefaults } from "./presets.js";
 import type { FactSettings, FeedSettings, Settings, SourceSettings } from "./schema.js";
@@ -66,6 +73,10 @@ function interpretFeed(name: string, feed: FeedSettings, settings: Settings): Om
     occurredAt: feed.occurred_at,
     dateOrder: feed.date_order,
   };
+}
+
+function keyingOf(key: FactSettings["key"], { revision, deleted, ignore = [] }: FactSettings | SourceSettings): Keying {
+  return { key: [key].flat(), revision, deleted, ignore };
 }
 
 function typedColumn(entry: FactSettings["match"][number]): Match {
@@ -134,6 +145,9 @@ function interpretSource(
   const own: SourceConfig = {
     ...interpretFeed(name, source, settings),
     kind: "source",
+    keying: source.key
+      ? { ...keyingOf(source.key, source), keepsFormerLinks: source.former_links === "keep" }
+      : undefined,
     eventId: source.event_id,
     eventName: source.event_name,
     validTo: source.valid_to,
@@ -153,6 +167,7 @@ function interpretSource(
       ...own,
       ...interpretFeed(`${name}.${companion}`, feed, settings),
       source: name,
+      keying: undefined,
       eventId: undefined,
       validTo: undefined,
       companion,
@@ -168,9 +183,7 @@ export const interpretFacts = (settings: Settings): FactConfig[] =>
   Object.entries(settings.facts).map(([name, fact]) => ({
     ...interpretFeed(name, fact, settings),
     kind: "fact",
-    key: [fact.key].flat(),
-    revision: fact.revision,
-    deleted: fact.deleted,
+    ...keyingOf(fact.key, fact),
     match: fact.match.map(typedColumn),
     personal: fact.personal,
   }));

@@ -37,8 +37,17 @@ export interface FeedConfig {
 
 export type IdentifierColumnConfig = IdentifierColumn<string>;
 
+/** The columns that make a feed's rows versions of records. */
+export interface Keying {
+  readonly key: readonly string[];
+  readonly revision: string | undefined;
+  readonly deleted: string | undefined;
+  readonly ignore: readonly string[];
+}
+
 export interface SourceConfig extends FeedConfig {
   readonly kind: "source";
+  readonly keying: (Keying & { readonly keepsFormerLinks: boolean }) | undefined;
   readonly validTo: string | undefined;
   readonly preset: PresetConfig | undefined;
   readonly eventName: string | undefined;
@@ -51,11 +60,8 @@ export interface SourceConfig extends FeedConfig {
   readonly identifiers: readonly IdentifierColumnConfig[] | undefined;
 }
 
-export interface FactConfig extends FeedConfig {
+export interface FactConfig extends FeedConfig, Keying {
   readonly kind: "fact";
-  readonly key: readonly string[];
-  readonly revision: string | undefined;
-  readonly deleted: string | undefined;
   readonly match: readonly Match[];
   /** The columns that a forget blanks on the person's own rows. */
   readonly personal: readonly string[];

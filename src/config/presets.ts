@@ -58,6 +58,7 @@ const NOT_WITH: Readonly<Record<string, readonly PresetName[]>> = {
   occurred_at: PRESETS,
   relationships: PRESETS,
   valid_to: PRESETS,
+  key: PRESETS,
 };
 
 export function checkPreset(settings: PresetSettings, context: z.RefinementCtx): void {

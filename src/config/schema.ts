@@ -103,6 +103,22 @@ const declaration = z.strictObject({
   is_active: nameSetting.optional().describe("A column that is false where the row ends the relationship."),
 });
 
+/** The keys of anything whose rows are versions of records. */
+const keying = z.strictObject({
+  key: z
+    .union([nameSetting, z.array(nameSetting).min(1, "must list at least one column")])
+    .describe("The column or columns that identify a record. Each row is a version of it."),
+  revision: nameSetting.optional().describe("The column whose greatest value wins. By default the stamp."),
+  deleted: nameSetting.optional().describe("A flag or a time that marks a record as deleted."),
+  ignore: z.array(nameSetting).optional().describe("Rows that differ only in these columns are one version."),
+});
+
+function checkKeying(settings: Readonly<Record<string, unknown>>, context: z.RefinementCtx): void {
+  const message = "needs key:, the column that says which rows are versions of one record";
+  for (const key of settings.key === undefined ? ["revision", "deleted", "ignore", "former_links"] : [])
+    if (settings[key] !== undefined) context.addIssue({ code: "custom", message, path: [key] });
+}
+
 /** A long-form source's table of events, traits or declarations: its name, or the keys of a source. */
 const companion = z.union([tableName, feed.superRefine(checkFeed)]).optional();
 
@@ -125,19 +141,21 @@ const source = feed
       .min(1, "must list at least one column; leave the key out for a long-form source")
       .optional()
       .describe("The identifier columns of a wide source. Without this key the source is in long form."),
+    ...keying.partial().shape,
+    former_links: z
+      .enum(["drop", "keep"])
+      .optional()
+      .describe("drop, the default: only a record's current version links. keep: every version does."),
     ...presetSettings.shape,
   })
   .superRefine(checkFeed)
+  .superRefine(checkKeying)
   .superRefine(checkPreset);
 export type SourceSettings = z.output<typeof source>;
 
 const fact = feed
   .extend({
-    key: z
-      .union([nameSetting, z.array(nameSetting).min(1, "must list at least one column")])
-      .describe("The column or columns that identify a row."),
-    revision: nameSetting.optional().describe("The column whose greatest value wins. By default the stamp."),
-    deleted: nameSetting.optional().describe("A flag or a time that marks a row as deleted."),
+    ...keying.shape,
     match: z
       .array(z.union([nameSetting, typedColumn]))
       .default([])

@@ -26,7 +26,25 @@ export function formatSpan(seconds: number): string {
   return seconds >= 1 ? prettyMillis(Math.floor(seconds / step) * step * 1000, { hideYear: true }) : "0s";
 }
 
-export const FULL_REFRESH = "nexus full-refresh --epoch";
+export const KEEP_IDS = "--keep-ids";
+export const KEEP_ALL = "--keep-ids --keep-history";
+
+/** A full refresh may change ids and drop links, so its preview always comes first. */
+export function refreshCommands(flags = ""): [preview: string, refresh: string] {
+  return [`nexus full-refresh ${flags}`.trim(), `nexus full-refresh --epoch ${flags}`.trim()];
+}
+
+/** The two as remedies. `purpose` starts the first. */
+export function refreshSteps(purpose: string, flags?: string): string[] {
+  const [preview, refresh] = refreshCommands(flags);
+  return [`${purpose}. To see what that would do: ${preview}`, `And then: ${refresh}`];
+}
+
+/** The same in one sentence, to follow a comma. */
+export function refreshAdvice(flags: string): string {
+  const [preview, refresh] = refreshCommands(flags);
+  return `see what a rebuild would do with \`${preview}\`, and then run: ${refresh}`;
+}
 
 /** An argument as it must be typed in a shell. */
 export const shellWord = (text: string): string =>

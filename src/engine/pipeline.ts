@@ -35,7 +35,8 @@ export interface Operation extends Purpose {
 
 export interface Reviewer {
   readonly steps: readonly string[];
-  readonly of: (run: WorkedRun, delta: Delta) => Promise<Review>;
+  /** `found` is the state as the run found it. */
+  readonly of: (run: WorkedRun, delta: Delta, found: State) => Promise<Review>;
 }
 
 export interface Mode {
@@ -49,6 +50,8 @@ export interface Plan {
   readonly base: State;
   /** Absent where there is nothing to do. */
   readonly gather?: (() => Promise<Delta>) | undefined;
+  /** Only where that may turn out once all is gathered. */
+  readonly isIdle?: (run: WorkedRun) => boolean;
 }
 
 export async function runPipeline(session: Session, operation: Operation, mode: Mode): Promise<RunResult> {
@@ -62,7 +65,7 @@ export async function runPipeline(session: Session, operation: Operation, mode: 
     ...(operation.review?.steps ?? []),
     STEPS.commit,
   ]);
-  const { base, gather } = await operation.plan(found);
+  const { base, gather, isIdle } = await operation.plan(found);
   if (!gather) {
     if (!dryRun) await restoreObjects(session, found, base.rules);
     return idleResult(session, operation, found, dryRun);
@@ -73,14 +76,17 @@ export async function runPipeline(session: Session, operation: Operation, mode: 
     const run = await workOut(session, base, delta);
     const excess = await findExcess(session, operation.kind, base, delta, run.resolution);
     if (excess) (dryRun ? warnOfPreview : guardThresholds)(session, judged, excess);
-    return { run, excess, review: await operation.review?.of(run, delta) };
+    return { run, excess, review: await operation.review?.of(run, delta, found) };
   };
   if (dryRun) {
     const { run, review } = await decide();
-    return resultOf(session, operation, run, "dry_run", review);
+    return isIdle?.(run)
+      ? idleResult(session, operation, found, true)
+      : resultOf(session, operation, run, "dry_run", review);
   }
   return Lease.during(session, found, async (lease) => {
     const { run, excess, review } = await decide();
+    if (isIdle?.(run)) return idleResult(session, operation, found, false);
     const commitIt = () => commitRun(session, lease, operation, found, run);
     await session.step(STEPS.commit, commitIt, () => `run ${nextRunId(base)}`);
     if (excess) warnOfCommit(session, judged, base, excess);
@@ -100,5 +106,6 @@ export async function workOut(session: Session, base: State, delta: Delta): Prom
   };
   const resolution = batch && (await session.step(STEPS.resolve, () => resolve(batch), describeMoves));
   const derived = await derive(session, base, delta, resolution, STEPS.facts);
-  return { base, intake: delta.intake, receipts: delta.receipts, resolution, ...derived };
+  const { intake, receipts, withdrawnRows } = delta;
+  return { base, intake, receipts, withdrawnRows, resolution, ...derived };
 }

@@ -46,6 +46,8 @@ export interface Review {
   readonly merges?: Regroupings;
   readonly splits?: Regroupings;
   readonly diff?: DiffFile;
+  /** Only in a preview without `--keep-history`: the identifiers that the flag would keep. */
+  readonly identifiers_only_in_history?: number;
 }
 
 export interface RunResult extends Counts, Review {
@@ -58,6 +60,10 @@ export interface RunResult extends Counts, Review {
   /** NULL where there is none, as after a plain run. */
   readonly epoch: number | null;
   readonly rows_read: number;
+  /** Stored identifier rows that no longer count: corrected, deleted or undone. */
+  readonly rows_withdrawn: number;
+  /** Only for an undo: the run that it takes back. */
+  readonly undone_run_id?: number;
   readonly dropped: Dropped;
   /** The totals after the run. */
   readonly entities: number;
@@ -68,7 +74,7 @@ export interface RunResult extends Counts, Review {
   readonly facts: readonly FactResult[];
   /** Identifiers that this run quarantined. */
   readonly quarantined: number;
-  /** Only for a split, a forget or a lift: the first of the parts that the affected entities are left as. */
+  /** Only for a split, a forget, a lift or an undo: the first of the parts that the affected entities are left as. */
   readonly parts?: readonly Part[];
   /** Only for a forget: one for each request, in their order. */
   readonly requests?: readonly Receipt[];
@@ -79,11 +85,11 @@ export interface RunResult extends Counts, Review {
   readonly warnings: readonly string[];
 }
 
-const listsParts = (kind: RunKind): boolean => kind === "split" || kind === "forget" || kind === "lift";
+const listsParts = (kind: RunKind): boolean => ["split", "forget", "lift", "undo"].includes(kind);
 
 export function resultOf(
   session: Session,
-  { kind }: Purpose,
+  { kind, undoneRunId }: Purpose,
   run: WorkedRun,
   outcome: RunResult["outcome"],
   review: Review = {},
@@ -100,6 +106,8 @@ export function resultOf(
     epoch: base.epoch || null,
     ...(resolution?.counts ?? NO_COUNTS),
     rows_read: rowsRead(deliveries),
+    rows_withdrawn: run.withdrawnRows ?? 0,
+    ...(undoneRunId !== undefined && { undone_run_id: undoneRunId }),
     dropped: batch?.dropped ?? noneDropped(),
     entities: entitiesAfter(run),
     identifiers: run.tables.count(MAPPING),

@@ -3,6 +3,7 @@ import type { Statement } from "../../sql/fragment.js";
 import { now } from "../../sql/functions.js";
 import { microsOf, type Stamp } from "../../sql/stamp.js";
 import type { TableChange } from "../../sql/store/change.js";
+import { writeTracked } from "../../sql/store/files.js";
 import { insertRows } from "../../sql/store/literals.js";
 import { type LoggedRun, logRows } from "../../sql/store/log.js";
 import { COUNTED, LOG, READS, RUNS } from "../../sql/store/tables.js";
@@ -27,6 +28,7 @@ import { nextRunId, type State } from "./store/state.js";
 export interface Purpose {
   readonly kind: RunKind;
   readonly reason?: string | undefined;
+  readonly undoneRunId?: number;
 }
 
 /** A run that has decided everything and written nothing. */
@@ -34,6 +36,7 @@ export interface WorkedRun extends Derived {
   readonly base: State;
   readonly intake: Intake | undefined;
   readonly receipts?: readonly Receipt[] | undefined;
+  readonly withdrawnRows?: number | undefined;
   /** Absent where only facts arrived. */
   readonly resolution: Resolution | undefined;
 }
@@ -44,19 +47,25 @@ export const entitiesAfter = ({ base, resolution }: WorkedRun): number =>
   base.totals.entities + (resolution?.entitiesAdded ?? 0);
 
 /** A plain run keeps no log. */
-const loggedMoves = ({ base, resolution }: WorkedRun): number => (base.epoch > 0 ? (resolution?.moved ?? 0) : 0);
+const loggedMoves = ({ base, resolution }: WorkedRun): number =>
+  base.epoch > 0 && resolution ? resolution.moved + (resolution.dropped?.count ?? 0) : 0;
 
-function appendLog(run: WorkedRun): TableChange {
-  const { base, resolution, intake } = run;
+function appendLog({ base, resolution, intake, receipts }: WorkedRun): TableChange[] {
+  if (!resolution || base.epoch === 0) return [];
   const runId = nextRunId(base);
   const marks = intake?.deliveries.filter(ofSource).map(({ mark }) => mark.watermark) ?? [];
   const logged: LoggedRun = {
     runId,
     epoch: base.epoch,
     reason: base.rebuiltRunId === runId ? "full_resolution" : undefined,
+    erases: receipts !== undefined,
     watermark: sorted(marks).at(-1) ?? null,
   };
-  return { table: LOG, add: resolution && { rows: logRows(resolution.table, logged), count: loggedMoves(run) } };
+  const moves = [
+    { rows: resolution.table, count: resolution.moved },
+    ...(resolution.dropped ? [resolution.dropped] : []),
+  ];
+  return moves.map(({ rows, count }) => ({ table: LOG, add: { rows: logRows(rows, logged), count } }));
 }
 
 function lateness({ intake, facts }: WorkedRun, { feed, watermark }: Delivery): number | null {
@@ -88,10 +97,18 @@ function recordReads(run: WorkedRun): Statement[] {
       ahead_checksum: mark.ahead.checksum,
     };
   });
-  return reads.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, reads) }] : [];
+  const files = (run.intake?.deliveries ?? []).flatMap(({ feed, tracked }) =>
+    tracked ? { feed: feedId(feed), tracked: JSON.stringify(tracked) } : [],
+  );
+  return reads.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, reads) }, ...writeTracked(files)] : [];
 }
 
-function recordRun(session: Session, { kind, reason }: Purpose, run: WorkedRun, otherStatements: number): Statement {
+function recordRun(
+  session: Session,
+  { kind, reason, undoneRunId }: Purpose,
+  run: WorkedRun,
+  otherStatements: number,
+): Statement {
   const usage = session.connection.usage();
   const { deliveries = [], batch } = run.intake ?? {};
   const entry = {
@@ -108,6 +125,7 @@ function recordRun(session: Session, { kind, reason }: Purpose, run: WorkedRun, 
     dropped_values: Object.values(batch?.dropped ?? noneDropped()).reduce((sum, count) => sum + count, 0),
     log_rows: loggedMoves(run),
     reason: reason ?? null,
+    undone_run_id: undoneRunId ?? null,
     // With BEGIN, the fence, this one and COMMIT.
     statements: usage.statements + otherStatements + 4,
     bytes_billed: usage.bytesBilled,
@@ -139,7 +157,7 @@ export async function commitRun(
   }
   await install(session, found, lease.claim, objectsFor(rules, session.config));
 
-  const tables = run.tables.with(appendLog(run));
+  const tables = run.tables.with(...appendLog(run));
   const statements = [...tables.statements(), ...recordReads(run)];
   const changes = {
     epoch: base.epoch,

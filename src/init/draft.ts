@@ -8,7 +8,9 @@ import { some } from "../engine/phrases.js";
 import { ColumnFinder } from "../engine/read/columns.js";
 import { LONG_FORM } from "../engine/read/form.js";
 import type { Session } from "../engine/session.js";
+import { draftChanges } from "./changes.js";
 import { guessIdentifiers, hasOwnIdentifier, identifierEntry } from "./identifiers.js";
+import { loadingOf } from "./loaders.js";
 import { type Findings, findNeighbours } from "./neighbours.js";
 import type { Guess } from "./recognize.js";
 import { draftRules, type Rules } from "./rules.js";
@@ -129,10 +131,13 @@ export async function draftFrom(session: Session, from: string, directory: strin
   );
   const sample = await takeSample(session, name, origin);
   const columns = draftColumns(sample, name, from);
+  const loading = loadingOf(sample);
+  const [stamp, ...times] = await draftTimes(session, sample, loading);
+  const named = { yaml: `${origin.kind}: ${scalar(originOf(from, directory).written)}` };
   const entries: Entry[] = [
     ...sampleDoubts(sample),
-    { yaml: `${origin.kind}: ${scalar(originOf(from, directory).written)}` },
-    ...(await draftTimes(session, sample)),
+    ...draftChanges(sample, loading, { source: name, origin: named, stamp }, session.connection.dialect),
+    ...times,
     ...columns.entries,
   ];
   // A run refuses files that lack or repeat a column that it needs, so the draft does too.

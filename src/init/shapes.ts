@@ -61,8 +61,10 @@ const TRAIT =
 const VAGUE_TRAIT = /^(name|title|state)$/;
 const ABOUT_A_THING = /(^|_)(event|page|url|path|product|sku|order|ticket|item|price|amount|campaign)(_|$)/;
 
+export const isAboutPeople = ({ columns }: Sample): boolean => !columns.some(({ slug }) => ABOUT_A_THING.test(slug));
+
 export function traitEntries(sample: Sample, guesses: readonly Guess[]): Entry[] {
-  const aboutPeople = !sample.columns.some(({ slug }) => ABOUT_A_THING.test(slug));
+  const aboutPeople = isAboutPeople(sample);
   const parties = guesses.flatMap(({ party, role, off }) => (party && !role && !off ? `${party}_` : []));
   const traits = new Map<string, string>();
   for (const { name, slug, kind } of unclaimed(sample, guesses)) {

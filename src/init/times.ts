@@ -3,6 +3,7 @@ import { countTimes } from "../../sql/inspect/sample.js";
 import { parseStamp } from "../../sql/stamp.js";
 import { counted, formatCount, some } from "../engine/phrases.js";
 import type { Session } from "../engine/session.js";
+import type { Loading } from "./loaders.js";
 import type { Sample, SampledColumn } from "./sample.js";
 import { type Entry, scalar } from "./yaml.js";
 
@@ -56,7 +57,7 @@ async function tally(session: Session, sample: Sample, columns: readonly Sampled
     return readings.map((reading) => {
       const { values, cells } = reading.column;
       const times = values.filter(
-        (value) => isTime(reading.column.kind) || parseStamp(value) || /^\d{10}(\d{3}){0,3}$/.test(value),
+        (value) => isTime(reading.column.kind) || parseStamp(value) || /^\d{10}((\d{3}){0,3}|\.\d+)$/.test(value),
       );
       return { ...reading, checked: cells.length, filled: values.length, readable: times.length, moving: 0 };
     });
@@ -116,8 +117,10 @@ function vintageEntry({ origin }: Sample, reason: string): Entry {
 }
 
 /** The stamp, the business time, and the order of day and month where they need one. */
-export async function draftTimes(session: Session, sample: Sample): Promise<Entry[]> {
-  const loads = ranked(sample.columns, LOAD_TIMES);
+export async function draftTimes(session: Session, sample: Sample, loading: Loading): Promise<[Entry, ...Entry[]]> {
+  const named = ranked(sample.columns, LOAD_TIMES);
+  // A snapshot's other load times are those of the table that it copies.
+  const loads = [...new Set(loading.validity ? [...loading.stamps, ...named] : [...named, ...loading.stamps])];
   const events = ranked(sample.columns, BUSINESS_TIMES);
   const tallies = await tally(session, sample, [...loads, ...events]);
 
@@ -125,7 +128,7 @@ export async function draftTimes(session: Session, sample: Sample): Promise<Entr
   const stamp = stamps.find((candidate) => !stampFault(candidate));
   const faults = stamps.map((candidate) => `${candidate.column.name} ${stampFault(candidate)}`);
   const reason = faults.length > 0 ? `${some(faults)}, which would refuse a run` : "no column looks like a load time";
-  const entries: Entry[] = [
+  const entries: [Entry, ...Entry[]] = [
     stamp
       ? { yaml: `ingested_at: ${scalar(stamp.column.name)}`, column: stamp.column.name }
       : vintageEntry(sample, reason),

@@ -25,6 +25,7 @@ function spell(character: string): string {
 /** Text that reads back as itself. `$${` would escape a whole variable only, so the dollar sign is spelt as a code. */
 export function scalar(text: string): string {
   if (PLAIN.test(text) && !NOT_TEXT.test(text)) return text;
+  if (text.includes('"') && !text.includes("${") && !text.match(UNSEEN)) return `'${text.replaceAll("'", "''")}'`;
   return `"${text.replace(/["\\]/g, "\\$&").replace(UNSEEN, spell).replaceAll("${", "\\x24{")}"`;
 }
 

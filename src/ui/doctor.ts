@@ -5,7 +5,7 @@ import { remedyLines } from "./remedies.js";
 
 function describeLateness(feed: Diagnosis["sources"][number]): string[] {
   const { name, worst_lateness_seconds: worst, lookback_seconds: lookback } = feed;
-  if (worst === null || lookback === null) return [];
+  if (worst === null || lookback === null || feed.tracks_files) return [];
   const advice = worst > lookback ? "Raise it, if such rows are usual." : "That has been enough.";
   const runs = `${formatCount(feed.late_runs)} of ${counted(feed.runs, "run")} found late rows`;
   return [
@@ -32,8 +32,8 @@ export function describeDiagnosis({ ok, run_id: runId, findings, sources }: Diag
       ["Name", "Source", "Candidates", "Target", "Waiting", "Repeated", "Stale", "Conflicts", "Diverges at"],
       rows,
     ),
-    ...(sources.some(({ kind }) => kind === "source")
-      ? ["From Target on, a source is counted in identifiers: a wide row holds several."]
+    ...(sources.some(({ is_keyed }) => !is_keyed)
+      ? ["From Target on, a source with no key is counted in identifiers: a wide row holds several."]
       : []),
     ...(lateness.length > 0 ? ["", ...lateness] : []),
     ...findings.flatMap(({ code, severity, source, count, message, examples, remedy }) => [

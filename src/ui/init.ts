@@ -1,4 +1,4 @@
-import { FULL_REFRESH, shellWord } from "../engine/phrases.js";
+import { KEEP_ALL, refreshCommands, shellWord } from "../engine/phrases.js";
 import type { DraftedSource, InitFromResult } from "../index.js";
 import type { InitResult } from "../init/init.js";
 import { printLines } from "./output.js";
@@ -20,11 +20,12 @@ export function describeInit({ directory, demo, files }: InitResult): string[] {
 }
 
 function describeSuggestion({ yaml, needs_refresh: needsRefresh }: DraftedSource["policy"]): string[] {
+  const [preview, refresh] = refreshCommands(KEEP_ALL);
   const cost = [
     "",
     "The source runs without them. Once rows are absorbed, a change to priority or to a limit needs a full refresh:",
-    "  nexus full-refresh --keep-ids            shows what would change",
-    `  ${FULL_REFRESH} --keep-ids    applies it`,
+    `  ${preview}            shows what would change`,
+    `  ${refresh}    applies it`,
   ];
   return [
     "",

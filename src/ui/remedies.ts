@@ -9,7 +9,7 @@ export interface Scope {
 
 const ARROW = "→ ";
 /** A command that writes. It ends its remedy, or stands before a comment. */
-const COMMAND = /(^|: |→ )nexus (run|full-refresh|repair|merge|split|lift|forget)\b.*?(?= {2}# [\w :]+$|$)/;
+const COMMAND = /(^|: |→ )nexus (run|full-refresh|repair|undo|merge|split|lift|forget)\b.*?(?= {2}# [\w :]+$|$)/;
 
 export const remedyLines = (suggestions: readonly string[]): string[] =>
   suggestions.map((suggestion) => `  ${ARROW}${suggestion}`);

@@ -58,6 +58,7 @@ function describeCounts(result: RunResult): string[] {
     ];
   }
   const splits = split > 0 ? [`${counted(split, "entity", "entities")} took identifiers that split from another`] : [];
+  if (kind === "undo") return [`${counted(split, "entity", "entities")} split off`, ...(merged > 0 ? [merges] : [])];
   if (kind === "merge")
     return [merged + split > 0 ? merges : "the two are one entity already, and will stay so", ...splits];
   if (kind === "lift") return [merges, ...(split > 0 ? [`${counted(split, "entity", "entities")} split off`] : [])];
@@ -75,11 +76,30 @@ function describeOutcome(result: RunResult): string {
   return [...describeCounts(result), ...refused].join(", ");
 }
 
-function describeIdChanges({ id_changes: ids, outcome }: RunResult): string[] {
+function describeWithdrawal({ kind, outcome, rows_withdrawn: rows, removed, undone_run_id: run }: RunResult): string[] {
+  const isPreview = outcome === "dry_run";
+  const leaving =
+    removed > 0 ? `, so ${counted(removed, "identifier")} ${isPreview ? "would leave" : "left"} the mapping` : "";
+  return [
+    ...(rows > 0 ? [`${isPreview ? "Would withdraw" : "Withdrew"} ${counted(rows, "identifier row")}${leaving}.`] : []),
+    ...(kind === "undo" && !isPreview
+      ? [
+          `What run ${run} brought stays out, even if it is delivered again, until a repair or a full refresh reads it from the source.`,
+        ]
+      : []),
+  ];
+}
+
+function describeIdChanges({ id_changes: ids, outcome, identifiers_only_in_history: historic }: RunResult): string[] {
   if (!ids) return [];
   return [
     `Of ${counted(ids.former_ids, "former id")}, ${formatCount(ids.ids_retired)} ${outcome === "dry_run" ? "would vanish" : "vanished"}. ` +
       `Identifiers with a changed id: ${formatCount(ids.identifiers_renumbered)}. No longer in any source: ${formatCount(ids.identifiers_dropped)}.`,
+    ...(historic
+      ? [
+          `${counted(historic, "identifier exists", "identifiers exist")} only in rows that the sources have overwritten or dropped.`,
+        ]
+      : []),
   ];
 }
 
@@ -116,7 +136,7 @@ export function describeRun(result: RunResult): string[] {
   if (result.kind === "merge" && result.outcome === "noop")
     return ["Nothing to merge: that decision is already stored."];
   if (result.requests?.length === 0) return ["Nothing to forget: the list is empty."];
-  const readsSources = !["merge", "split", "forget", "lift"].includes(result.kind);
+  const readsSources = !["merge", "split", "forget", "lift", "undo"].includes(result.kind);
   if (readsSources && result.outcome !== "committed" && result.sources.length === 0)
     return [`Nothing new. ${totals}. ${cost}.`];
   return [
@@ -126,6 +146,7 @@ export function describeRun(result: RunResult): string[] {
     ...(result.splits ? describeLargest(result.splits, ["Largest splits", "Parts"]) : []),
     `${headline(result)}: ${describeOutcome(result)}.`,
     ...result.facts.flatMap(describeFact),
+    ...describeWithdrawal(result),
     ...describeRegroupings(result),
     ...describeIdChanges(result),
     `${result.outcome === "dry_run" ? "That would make" : "Now"} ${totals}. ${describeDropped(result)}${cost}.`,

@@ -1,4 +1,4 @@
-import { counted, formatSpan } from "../engine/phrases.js";
+import { counted, formatSpan, some } from "../engine/phrases.js";
 import type { Status, Verification } from "../index.js";
 import { shortTime, table } from "./output.js";
 import { remedyLines } from "./remedies.js";
@@ -25,14 +25,23 @@ export function describeStatus(status: Status): string[] {
     source.lag_seconds === null ? null : formatSpan(source.lag_seconds),
     source.pending_rows,
   ]);
+  const kindOf = ({ run_id: runId, kind, undone_run_id: undone }: Status["runs"][number]): string => {
+    if (undone !== null) return `undo of ${undone}`;
+    return status.runs.some((other) => other.undone_run_id === runId) ? `${kind}, undone` : kind;
+  };
   const runs = status.runs.map((run) => [
     run.run_id,
-    run.kind,
+    kindOf(run),
     shortTime(run.finished_at)?.slice(0, 19) ?? null,
     run.rows_read,
     run.born,
     run.accreted,
     run.merged,
+    run.split,
+    some(
+      run.sources.map(({ name }) => name),
+      3,
+    ) || null,
   ]);
   return [
     `Warehouse: ${status.warehouse}`,
@@ -47,7 +56,10 @@ export function describeStatus(status: Status): string[] {
       ? table(["Source", "Watermark (UTC)", "Age", "Rows waiting"], sources)
       : ["The config lists no sources."]),
     ...(runs.length > 0
-      ? ["", ...table(["Run", "Kind", "Finished (UTC)", "Rows read", "Born", "Accreted", "Merged"], runs)]
+      ? [
+          "",
+          ...table(["Run", "Kind", "Finished (UTC)", "Rows read", "Born", "Accreted", "Merged", "Split", "From"], runs),
+        ]
       : []),
     ...status.problems.flatMap(({ source, message, suggestions }) => [
       "",

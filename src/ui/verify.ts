@@ -1,5 +1,5 @@
 import type { Verification } from "../engine/inspect/verify.js";
-import { counted, FULL_REFRESH } from "../engine/phrases.js";
+import { counted, KEEP_IDS, refreshSteps } from "../engine/phrases.js";
 import { remedyLines } from "./remedies.js";
 import { describeTotals } from "./status.js";
 
@@ -13,7 +13,7 @@ export function describeVerification(result: Verification): string[] {
     ...result.problems.map(({ message }) => `- ${message}`),
     ...remedyLines([
       "Restore the nexus_ tables from a backup, to keep every id.",
-      `Or rebuild from the sources with: ${FULL_REFRESH}`,
+      ...refreshSteps("Or rebuild from the sources", KEEP_IDS),
     ]),
   ];
 }

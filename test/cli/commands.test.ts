@@ -61,6 +61,7 @@ test("a refusal exits 2 and a no exits 3, each with one JSON document", async ()
   await space.nexus().run({ incremental: true });
   const error = (code: string) => ({ code, message: expect.any(String), suggestions: [expect.any(String)] });
   for (const [args, code, document] of [
+    [["undo", "last"], 2, { error: { ...error("usage"), message: expect.stringContaining("not a run's number") } }],
     [["runn"], 2, { error: { ...error("usage"), message: expect.stringContaining("Did you mean run?") } }],
     [["changes"], 2, { error: { ...error("usage"), message: "Missing required flag --since" } }],
     [["full-refresh"], 2, { error: error("confirmation_required"), id_changes: { former_ids: 6, ids_retired: 0 } }],

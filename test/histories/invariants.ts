@@ -55,7 +55,8 @@ export const OF_IDENTITY = {
   "the log replays to the mapping": ({ seen, model }) => {
     const rows = seen.log.filter((row) => Number(row.epoch) === model.epoch && row.identifier_value !== null);
     const inOrder = rows.toSorted((a, b) => a.run_id - b.run_id);
-    expect(new Map(inOrder.map((row) => [keyIn(row), row.entity_id]))).toEqual(seen.mapping);
+    const latest = new Map(inOrder.map((row) => [keyIn(row), row.entity_id]));
+    expect(new Map([...latest].filter(([, id]) => id !== null))).toEqual(seen.mapping);
   },
 };
 

@@ -11,7 +11,7 @@ import { emptyModel } from "./model/state.js";
 import { observe } from "./observe.js";
 import { configOf, createSources, insert } from "./sources.js";
 
-async function labelled(label: string, work: () => unknown) {
+export async function labelled(label: string, work: () => unknown) {
   try {
     await work();
   } catch (error) {

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import fc from "fast-check";
 
-/** For each of the two searches. */
-const LONG_RUN_SECONDS = 300;
+/** For each of the three searches. */
+const LONG_RUN_SECONDS = 200;
 
 /** The switches of docs/testing.md. `npm run test:histories` sets the mode. */
 function switches(fixedSeed: number) {

@@ -45,7 +45,7 @@ export const carryScenarios = (warehouse: TestWarehouse) =>
       await refresh(project);
       await project.nexus().forget("mobile:+1 202 555 0143", yes);
       expect(await tablesHolding(project, "5550143")).toEqual([]);
-      expect(await project.count("nexus_resolution_log", "identifier_value IS NOT NULL")).toBe(2);
+      expect(await project.count("nexus_resolution_log", "identifier_value IS NOT NULL")).toBe(3);
     });
 
     test("a type that the data renames is followed, and one that is unclear refuses the refresh @tour", async () => {

@@ -124,7 +124,8 @@ export const factScenarios = (warehouse: TestWarehouse) =>
       await shop.load("items", 3, [{ id: "back", part: "1", removed: "no" }]);
       const third = await shop.run();
       expect(third).toMatchObject({ warnings: [], facts: [{ written: 0, deleted: 0, rejected: 0 }, { written: 1 }] });
-      expect(await shop.writtenBy(third)).toEqual(["gone"]);
+      // Each notes when it last came, which settles whether a deletion that arrives late beats it.
+      expect(await shop.writtenBy(third)).toEqual(["clash", "gone", "gone", "gone", "kept"]);
       expect(await shop.read("nexus_fact_orders", ["id", "amount", "_ingested_at"])).toEqual([
         ["clash", "5", day(1)],
         ["kept", "10", day(1)],

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { anyChangingHistory } from "../histories/changing/generator.js";
+import { playChanges } from "../histories/changing/play.js";
 import { COMMANDS } from "../histories/commands.js";
 import { anyHistory } from "../histories/generator.js";
 import { LOADS } from "../histories/loads.js";
@@ -15,6 +17,8 @@ export const historyScenarios = (warehouse: TestWarehouse) =>
   describe("histories", () => {
     const searchHistories = (seed: number) => search(anyHistory, (history) => play(warehouse, history), seed);
     const searchOrders = (seed: number) => search(anyRowsInOrders, (rows) => playInOrders(warehouse, rows), seed);
+    const searchChanges = (seed: number) =>
+      search(anyChangingHistory, (history) => playChanges(warehouse, history), seed);
     const slow = { tags: "slow", timeout: NO_TIMEOUT };
 
     // The fixed seeds are short ones. This has refusals, a move by a late row, both pair decisions and refreshes.
@@ -38,4 +42,12 @@ export const historyScenarios = (warehouse: TestWarehouse) =>
     test("random histories of the same rows end alike, in any order and batching", () => searchOrders(8), NO_TIMEOUT);
 
     test.for([1, 6])("so do those of seed %i", slow, (seed) => searchOrders(seed));
+
+    test(
+      "random histories of rows that change equal a fresh build, and an undo leaves no trace",
+      () => searchChanges(3),
+      NO_TIMEOUT,
+    );
+
+    test.for([1, 2, 5])("so do the changes of seed %i", slow, (seed) => searchChanges(seed));
   });

@@ -16,8 +16,10 @@ import { factScenarios } from "./facts.js";
 import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
+import { keyedScenarios } from "./keyed.js";
 import { limitScenarios } from "./limits.js";
 import { listScenarios } from "./lists.js";
+import { loaderScenarios } from "./loaders.js";
 import { lookupScenarios } from "./lookups.js";
 import { matchTypeScenarios } from "./match-types.js";
 import { migrationScenarios } from "./migration.js";
@@ -26,15 +28,18 @@ import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { previewScenarios } from "./preview.js";
 import { profileScenarios } from "./profiles.js";
+import { recipeScenarios } from "./recipes.js";
 import { resolutionScenarios } from "./resolution.js";
 import { returnScenarios } from "./returns.js";
 import { splitScenarios } from "./split.js";
 import { temporalScenarios } from "./temporal.js";
 import { thresholdScenarios } from "./thresholds.js";
 import { timeScenarios } from "./times.js";
+import { undoScenarios } from "./undo.js";
 import { valueScenarios } from "./values.js";
 import { vanishedScenarios } from "./vanished.js";
 import { watermarkScenarios } from "./watermarks.js";
+import { withdrawalScenarios } from "./withdrawal.js";
 
 const GROUPS = [
   resolutionScenarios,
@@ -71,6 +76,11 @@ const GROUPS = [
   limitScenarios,
   attributionScenarios,
   pairScenarios,
+  keyedScenarios,
+  undoScenarios,
+  withdrawalScenarios,
+  loaderScenarios,
+  recipeScenarios,
 ];
 
 /**

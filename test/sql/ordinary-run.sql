@@ -7,6 +7,7 @@ SELECT
   (SELECT COUNT(*) FROM "nexus_spellings" AS counted) AS nexus_spellings,
   (SELECT COUNT(*) FROM "nexus_stored_rows" AS counted) AS nexus_stored_rows,
   (SELECT COUNT(*) FROM "nexus_decisions" AS counted) AS nexus_decisions,
+  (SELECT COUNT(*) FROM "nexus_undone" AS counted) AS nexus_undone,
   r.run_id,
   r.kind,
   r.source,
@@ -113,6 +114,9 @@ SELECT
   COALESCE(SUM(CASE WHEN micros IS NOT NULL AND (_nexus_mark IS NULL OR micros > _nexus_mark) THEN row_checksum END), 0) AS ahead_checksum,
   MIN(CASE WHEN NOT COALESCE(micros <= 1704067200000000, FALSE) THEN micros END) AS lowest_new,
   COUNT(unreadable) AS unreadable_times,
+  COUNT(CASE WHEN has_gap THEN 1 END) AS gapped_rows,
+  COUNT(odd_activity) AS odd_activities,
+  SUBSTR(MIN(odd_activity), 1, 60) AS activity_example,
   SUBSTR(MIN(unreadable), 1, 60) AS unreadable_example,
   SUBSTR(MIN(CASE WHEN regexp_full_match(unreadable, '[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T,].*)?') THEN unreadable END), 1, 60) AS ambiguous_example,
   epoch_us(CAST(now() AS TIMESTAMP)) AS clock
@@ -121,6 +125,8 @@ FROM (
     epoch_us(_nexus_stamp) AS micros,
     _nexus_mark,
     CASE WHEN CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END IS NULL THEN NULLIF(CASE WHEN strlen(CAST("occurred_at" AS VARCHAR)) = length(CAST("occurred_at" AS VARCHAR)) AND CAST("occurred_at" AS VARCHAR) >= '!' AND (CAST("occurred_at" AS VARCHAR))[-1] >= '!' THEN CAST("occurred_at" AS VARCHAR) ELSE regexp_replace(CAST("occurred_at" AS VARCHAR), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS unreadable,
+    CAST(NULL AS VARCHAR) AS odd_activity,
+    FALSE AS has_gap,
     CASE WHEN _nexus_mark IS NULL OR epoch_us(_nexus_stamp) >= _nexus_mark - 3600000000 OR epoch_us(_nexus_stamp) <= 1704067200000000
       THEN CAST(hash(hash(CAST(epoch_us(_nexus_stamp) AS VARCHAR), CAST("occurred_at" AS VARCHAR), (CAST("event_id" AS VARCHAR) COLLATE "binary"), (CAST("edge_id" AS VARCHAR) COLLATE "binary"), (CAST("entity_type" AS VARCHAR) COLLATE "binary"), (CAST("identifier_type" AS VARCHAR) COLLATE "binary"), (CAST("identifier_value" AS VARCHAR) COLLATE "binary"))) >> 33 AS BIGINT)
     END AS row_checksum
@@ -147,6 +153,9 @@ SELECT
   COALESCE(SUM(CASE WHEN micros IS NOT NULL AND (_nexus_mark IS NULL OR micros > _nexus_mark) THEN row_checksum END), 0) AS ahead_checksum,
   MIN(CASE WHEN NOT COALESCE(micros <= 1704067200000000, FALSE) THEN micros END) AS lowest_new,
   COUNT(unreadable) AS unreadable_times,
+  COUNT(CASE WHEN has_gap THEN 1 END) AS gapped_rows,
+  COUNT(odd_activity) AS odd_activities,
+  SUBSTR(MIN(odd_activity), 1, 60) AS activity_example,
   SUBSTR(MIN(unreadable), 1, 60) AS unreadable_example,
   SUBSTR(MIN(CASE WHEN regexp_full_match(unreadable, '[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T,].*)?') THEN unreadable END), 1, 60) AS ambiguous_example,
   epoch_us(CAST(now() AS TIMESTAMP)) AS clock
@@ -155,6 +164,8 @@ FROM (
     epoch_us(_nexus_stamp) AS micros,
     _nexus_mark,
     CAST(NULL AS VARCHAR) AS unreadable,
+    CAST(NULL AS VARCHAR) AS odd_activity,
+    FALSE AS has_gap,
     CASE WHEN _nexus_mark IS NULL OR epoch_us(_nexus_stamp) >= _nexus_mark - 3600000000 OR epoch_us(_nexus_stamp) <= 1704067200000000
       THEN CAST(hash(hash(CAST(epoch_us(_nexus_stamp) AS VARCHAR), (CAST("anonymous_id" AS VARCHAR) COLLATE "binary"), (CAST("email" AS VARCHAR) COLLATE "binary"))) >> 33 AS BIGINT)
     END AS row_checksum
@@ -176,7 +187,7 @@ WITH judged AS (
       normalized.*,
       CASE
         WHEN identifier_value_rule IS NULL THEN 'untyped'
-        WHEN identifier_value_trimmed IS NULL OR identifier_value_trimmed = '' OR identifier_value = '' THEN 'placeholder'
+        WHEN identifier_value_trimmed IS NULL OR identifier_value_trimmed = '' OR identifier_value = '' OR COALESCE(identifier_value_trimmed IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) THEN 'placeholder'
         WHEN LENGTH(identifier_value_trimmed) > 1024 OR LENGTH(identifier_value) > 1024 THEN 'too_long'
         WHEN CASE
           WHEN identifier_value_rule IN ('phone') THEN (CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END OR regexp_full_match(identifier_value_trimmed, '[^1-9]*|[+] *[0-9]{1,3}[^0-9]*|[+] *[0-9]{1,3}[^0-9]+0[^1-9]*|[+]1[^1-9]*|[0-9][.,][0-9]+[eE][+]?[0-9]+'))
@@ -202,14 +213,14 @@ WITH judged AS (
           CASE WHEN strlen(raw_value) = length(raw_value) AND raw_value >= '!' AND (raw_value)[-1] >= '!' THEN raw_value ELSE regexp_replace(raw_value, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END AS identifier_value_trimmed
         FROM (
           SELECT DISTINCT entity_type, identifier_type, raw_value FROM (
-            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
+            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
             FROM (
               SELECT
                 'crm' AS source,
                 COALESCE(event_id, link_id) AS event_id,
                 link_id AS edge_id,
                 COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-                role, occurred_at, valid_to, stamp
+                role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
               FROM (
                 SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
                 FROM (
@@ -222,20 +233,22 @@ WITH judged AS (
                     CAST(NULL AS VARCHAR) AS role,
                     CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END AS occurred_at,
                     CAST(NULL AS TIMESTAMP) AS valid_to,
-                    _nexus_stamp AS stamp
+                    _nexus_stamp AS stamp,
+                    CAST(NULL AS VARCHAR) AS record_version
                   FROM (SELECT * FROM "nexus_tmp_w<token>_1_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
                 ) AS cells
               ) AS linked
             ) AS feed_rows
             UNION ALL
-            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
+            SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
             FROM (
               SELECT
-                'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
-                entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp
+                'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
+                entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
+                record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
               FROM (
                 SELECT
-                  event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp,
+                  event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
                   CASE slot
                     WHEN 0 THEN value_0
                     WHEN 1 THEN value_1
@@ -254,7 +267,8 @@ WITH judged AS (
                         (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
                         CAST(NULL AS TIMESTAMP) AS valid_to,
                         CAST(NULL AS VARCHAR) AS reason,
-                        _nexus_stamp AS stamp
+                        _nexus_stamp AS stamp,
+                        CAST(NULL AS VARCHAR) AS record_version
                       FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
                     ) AS cells
                   ) AS hashed
@@ -293,14 +307,14 @@ SELECT epoch_us(MIN(_ingested_at)) AS lowest, epoch_us(MAX(_ingested_at)) AS hig
 FROM "nexus_stored_rows"
 WHERE edge_key IN (
   SELECT CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) FROM (
-    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
+    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
     FROM (
       SELECT
         'crm' AS source,
         COALESCE(event_id, link_id) AS event_id,
         link_id AS edge_id,
         COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-        role, occurred_at, valid_to, stamp
+        role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
       FROM (
         SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
         FROM (
@@ -313,20 +327,22 @@ WHERE edge_key IN (
             CAST(NULL AS VARCHAR) AS role,
             CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END AS occurred_at,
             CAST(NULL AS TIMESTAMP) AS valid_to,
-            _nexus_stamp AS stamp
+            _nexus_stamp AS stamp,
+            CAST(NULL AS VARCHAR) AS record_version
           FROM (SELECT * FROM "nexus_tmp_w<token>_1_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
         ) AS cells
       ) AS linked
     ) AS feed_rows
     UNION ALL
-    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
+    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
     FROM (
       SELECT
-        'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
-        entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp
+        'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
+        entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
+        record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
       FROM (
         SELECT
-          event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp,
+          event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
           CASE slot
             WHEN 0 THEN value_0
             WHEN 1 THEN value_1
@@ -345,7 +361,8 @@ WHERE edge_key IN (
                 (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
                 CAST(NULL AS TIMESTAMP) AS valid_to,
                 CAST(NULL AS VARCHAR) AS reason,
-                _nexus_stamp AS stamp
+                _nexus_stamp AS stamp,
+                CAST(NULL AS VARCHAR) AS record_version
               FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
             ) AS cells
           ) AS hashed
@@ -364,25 +381,25 @@ WHERE edge_key IN (
 
 -- batch
 CREATE TEMP TABLE "nexus_tmp_w<token>_4_batch" AS
-SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, best_lost AS lost_rank, CASE WHEN disowned > 0 THEN TRUE END AS is_disowned, edge_key, record_version, first_run_id AS run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
+SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, first_spelling_id AS spelling_id, role, occurred_at, valid_to, first__ingested_at AS _ingested_at, any_unlinked AS unlinked, best_lost AS lost_rank, CASE WHEN disowned > 0 THEN TRUE END AS is_disowned, edge_key, record_version, returned_at, first_run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id, problem, first_feed AS feed, offers AS times_offered, copies > offers AS was_stored, problem IS NULL AND copies = offers AS arrives
 FROM (
   SELECT
-    source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, problem, COALESCE(MIN(CASE WHEN was_stored THEN spelling_id END), MIN(spelling_id)) AS first_spelling_id, COALESCE(MIN(CASE WHEN was_stored THEN _ingested_at END), MIN(_ingested_at)) AS first__ingested_at,
+    source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, returned_at, problem, COALESCE(MIN(CASE WHEN was_stored THEN spelling_id END), MIN(spelling_id)) AS first_spelling_id, COALESCE(MIN(CASE WHEN was_stored THEN _ingested_at END), MIN(_ingested_at)) AS first__ingested_at,
     MIN(run_id) AS first_run_id, MAX(unlinked) AS any_unlinked, MIN(feed) AS first_feed,
     MIN(lost_rank) AS best_lost, COUNT(is_disowned) AS disowned, COUNT(feed) AS offers, COUNT(*) AS copies
   FROM (
-    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, CAST(NULL AS VARCHAR) AS record_version, 2 AS run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
+    SELECT source, edge_id, entity_type, event_id, identifier_type, identifier_id, spelling_id, role, occurred_at, CASE WHEN is_temporal THEN valid_to END AS valid_to, stamp AS _ingested_at, CASE WHEN is_temporal THEN 'temporal' END AS unlinked, lost_rank, is_disowned, CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) AS edge_key, record_version, CAST(NULL AS TIMESTAMP) AS returned_at, 2 AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id, problem, feed, CAST(1 AS BIGINT) AS times_offered, FALSE AS was_stored, problem IS NULL AS arrives
     FROM (
       SELECT r.*, s.spelling_id, s.identifier_id, s.problem, s.is_temporal
       FROM (
-        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 0 AS feed
+        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
         FROM (
           SELECT
             'crm' AS source,
             COALESCE(event_id, link_id) AS event_id,
             link_id AS edge_id,
             COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-            role, occurred_at, valid_to, stamp
+            role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
           FROM (
             SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
             FROM (
@@ -395,20 +412,22 @@ FROM (
                 CAST(NULL AS VARCHAR) AS role,
                 CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END AS occurred_at,
                 CAST(NULL AS TIMESTAMP) AS valid_to,
-                _nexus_stamp AS stamp
+                _nexus_stamp AS stamp,
+                CAST(NULL AS VARCHAR) AS record_version
               FROM (SELECT * FROM "nexus_tmp_w<token>_1_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
             ) AS cells
           ) AS linked
         ) AS feed_rows
         UNION ALL
-        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, 1 AS feed
+        SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
         FROM (
           SELECT
-            'web' AS source, event_id, 'edg_' || row_hash || COALESCE('_' || slot_role, '') AS edge_id,
-            entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp
+            'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
+            entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
+            record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
           FROM (
             SELECT
-              event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp,
+              event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
               CASE slot
                 WHEN 0 THEN value_0
                 WHEN 1 THEN value_1
@@ -427,7 +446,8 @@ FROM (
                     (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
                     CAST(NULL AS TIMESTAMP) AS valid_to,
                     CAST(NULL AS VARCHAR) AS reason,
-                    _nexus_stamp AS stamp
+                    _nexus_stamp AS stamp,
+                    CAST(NULL AS VARCHAR) AS record_version
                   FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
                 ) AS cells
               ) AS hashed
@@ -445,7 +465,7 @@ FROM (
       JOIN "nexus_tmp_w<token>_3_spellings" AS s ON s.entity_type = r.entity_type AND s.identifier_type = r.identifier_type AND s.raw_value = r.raw_value
     ) AS batch_rows
   ) AS all_rows
-  GROUP BY source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, problem
+  GROUP BY source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, returned_at, problem
 ) AS batch_rows;
 
 -- tally batch
@@ -483,11 +503,11 @@ WHERE probe_key IN (
         COALESCE(reason, slot_name, event_name) AS name,
         slot_value AS content,
         occurred_at AS occurred_at,
-        'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
+        'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, '') AS edge_id,
         a_entity AS entity_type,
         CAST(NULL AS VARCHAR) AS identifier_type,
         CAST(NULL AS VARCHAR) AS identifier_value,
-        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
+        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
         b_entity AS other_entity_type,
         CAST(NULL AS VARCHAR) AS other_identifier_type,
         CAST(NULL AS VARCHAR) AS other_identifier_value
@@ -512,7 +532,8 @@ WHERE probe_key IN (
                   CAST(NULL AS VARCHAR) AS record_id,
                   CAST(NULL AS VARCHAR) AS payload,
                   CAST(NULL AS VARCHAR) AS reason,
-                  _nexus_stamp AS stamp
+                  _nexus_stamp AS stamp,
+                  CAST(NULL AS VARCHAR) AS record_version
                 FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
               ) AS cells
             ) AS hashed
@@ -522,7 +543,7 @@ WHERE probe_key IN (
           ) AS slots
         ) AS picked
       ) AS unpivoted
-      WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
+      WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT COALESCE(slot_value IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) AND reason IS NULL AND event_id IS NOT NULL)
     ) AS arrived
   ) AS arrived
 );
@@ -545,11 +566,11 @@ WITH offered AS (
         COALESCE(reason, slot_name, event_name) AS name,
         slot_value AS content,
         occurred_at AS occurred_at,
-        'edg_' || row_hash || COALESCE('_' || a_role, '') AS edge_id,
+        'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, '') AS edge_id,
         a_entity AS entity_type,
         CAST(NULL AS VARCHAR) AS identifier_type,
         CAST(NULL AS VARCHAR) AS identifier_value,
-        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || row_hash || COALESCE('_' || b_role, '') END AS other_edge_id,
+        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
         b_entity AS other_entity_type,
         CAST(NULL AS VARCHAR) AS other_identifier_type,
         CAST(NULL AS VARCHAR) AS other_identifier_value
@@ -574,7 +595,8 @@ WITH offered AS (
                   CAST(NULL AS VARCHAR) AS record_id,
                   CAST(NULL AS VARCHAR) AS payload,
                   CAST(NULL AS VARCHAR) AS reason,
-                  _nexus_stamp AS stamp
+                  _nexus_stamp AS stamp,
+                  CAST(NULL AS VARCHAR) AS record_version
                 FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
               ) AS cells
             ) AS hashed
@@ -584,7 +606,7 @@ WITH offered AS (
           ) AS slots
         ) AS picked
       ) AS unpivoted
-      WHERE slot = 0 OR (slot_value IS NOT NULL AND reason IS NULL AND event_id IS NOT NULL)
+      WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT COALESCE(slot_value IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) AND reason IS NULL AND event_id IS NOT NULL)
     ) AS arrived
   ) AS hashed
 ),
@@ -594,7 +616,7 @@ pool AS (
     kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key,
     payload_hash, 14 AS width, revision, stamp, is_head,
     CAST(NULL AS VARCHAR) AS held_hash, CAST(NULL AS BOOLEAN) AS held_latest, CAST(NULL AS VARCHAR) AS held_rejection,
-    CAST(NULL AS BIGINT) AS held_run_id, FALSE AS is_edited
+    CAST(NULL AS BIGINT) AS held_run_id, FALSE AS is_edited, stamp AS came_at, CAST(NULL AS BIGINT) AS held_brought
   FROM offered
   
 ),
@@ -608,7 +630,7 @@ copies AS (
   SELECT
     kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width,
     MIN(stamp) OVER (PARTITION BY record_key, payload_hash) AS first_stamp,
-    MAX(stamp) OVER (PARTITION BY record_key, payload_hash) AS last_stamp,
+    MAX(came_at) OVER (PARTITION BY record_key, payload_hash) AS last_stamp,
     MAX(CASE WHEN held_latest THEN 1 ELSE 0 END) OVER (PARTITION BY record_key, payload_hash) = 1 AS was_latest,
     MAX(revision) OVER (PARTITION BY record_key, payload_hash) AS top_revision,
     MAX(held_hash) OVER (PARTITION BY record_key, payload_hash) AS replaces,
@@ -616,6 +638,8 @@ copies AS (
     MAX(CASE WHEN held_hash IS NOT NULL THEN stamp END) OVER (PARTITION BY record_key, payload_hash) AS earlier_stamp,
     MAX(held_rejection) OVER (PARTITION BY record_key, payload_hash) AS earlier_rejection,
     MAX(held_run_id) OVER (PARTITION BY record_key, payload_hash) AS earlier_run_id,
+    MAX(CASE WHEN held_hash IS NOT NULL THEN came_at END) OVER (PARTITION BY record_key, payload_hash) AS earlier_last_stamp,
+    MAX(held_brought) OVER (PARTITION BY record_key, payload_hash) AS earlier_brought,
     COUNT(*) OVER (PARTITION BY record_key, payload_hash) - COUNT(held_hash) OVER (PARTITION BY record_key, payload_hash) AS times_offered,
     CASE
       WHEN COUNT(held_hash) OVER (PARTITION BY record_key, payload_hash) = 0 THEN 'new'
@@ -629,7 +653,7 @@ copies AS (
 ),
 versions AS (
   SELECT
-    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, COALESCE(s.standing_stamp, first_stamp) AS first_stamp, last_stamp, COALESCE(s.standing_revision, top_revision) AS top_revision, times_offered, replaces, was_latest, own_change, earlier_revision, earlier_stamp, earlier_rejection, earlier_run_id,
+    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, COALESCE(s.standing_stamp, first_stamp) AS first_stamp, last_stamp, COALESCE(s.standing_revision, top_revision) AS top_revision, times_offered, replaces, was_latest, own_change, earlier_revision, earlier_stamp, earlier_rejection, earlier_run_id, earlier_last_stamp, earlier_brought,
     MAX(earlier_stamp) OVER (PARTITION BY record_key) AS newest_held
   FROM copies
   LEFT JOIN (
@@ -679,30 +703,50 @@ versions AS (
 ),
 ranked AS (
   SELECT
-    versions.*,
-    record_key <> '' AND top_revision = MAX(top_revision) OVER (PARTITION BY record_key) AS is_latest,
-    CASE
-      WHEN record_key = '' THEN 'null_key'
-      WHEN ROW_NUMBER() OVER (
-        PARTITION BY record_key, top_revision ORDER BY first_stamp, payload_hash
-      ) > 1 THEN 'revision_conflict'
-    END AS rejection
-  FROM versions
+    settled.*,
+    top_revision <> earlier_revision OR first_stamp <> earlier_stamp AS is_restamped,
+    is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') AS is_reranked
+  FROM (
+    SELECT
+      t.*,
+      record_key <> '' AND NOT is_beaten AND place = MAX(place) OVER (PARTITION BY record_key) AS is_latest,
+      CASE
+        WHEN record_key = '' THEN 'null_key'
+        WHEN is_reshaped THEN 'reshaped'
+        WHEN NOT is_beaten AND ROW_NUMBER() OVER (
+          PARTITION BY record_key, place, is_reshaped, is_beaten
+          ORDER BY first_stamp, payload_hash
+        ) > 1 THEN 'revision_conflict'
+      END AS rejection
+    FROM (
+      SELECT v.*, FALSE AS is_beaten FROM (SELECT p.*, FALSE AS is_reshaped FROM (SELECT v.*, top_revision AS place FROM versions AS v) AS p) AS v
+    ) AS t
+  ) AS settled
 )
 SELECT
-  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, is_latest, rejection,
+  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, last_stamp,
+  is_latest, rejection,
   CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE 2 END AS run_id,
-  replaces, times_offered, last_stamp, was_latest,
+  CASE WHEN own_change = 'new' OR has_returned THEN 2 ELSE earlier_brought END AS brought_run_id,
+  replaces, times_offered, was_latest, earlier_rejection IS NOT NULL AS was_rejected,
+  CASE WHEN has_returned THEN earlier_revision END AS former_revision, CASE WHEN has_returned THEN earlier_stamp END AS former_stamp,
+  CASE WHEN has_returned THEN earlier_last_stamp END AS former_last_stamp, CASE WHEN has_returned THEN COALESCE(earlier_brought, 0) END AS former_run_id,
   CASE
     WHEN own_change IS NOT NULL THEN own_change
-    WHEN top_revision <> earlier_revision OR first_stamp <> earlier_stamp OR replaces <> payload_hash THEN 'restamped'
-    WHEN is_latest <> was_latest OR COALESCE(rejection, '') <> COALESCE(earlier_rejection, '') THEN 'reranked'
+    WHEN is_restamped OR replaces <> payload_hash THEN 'restamped'
+    WHEN is_reranked THEN 'reranked'
   END AS change_made
-FROM ranked
+FROM (
+  SELECT
+    ranked.*,
+    is_restamped AND record_key <> '' AND (COUNT(CASE WHEN own_change = 'new' OR is_reranked THEN 1 END) OVER (PARTITION BY record_key) > 0) AS has_returned
+  FROM ranked
+) AS compared
 UNION ALL
 SELECT
-  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, revision, stamp, TRUE, CAST(NULL AS VARCHAR),
-  2, CAST(NULL AS VARCHAR), 1, stamp, FALSE, 'new'
+  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, CAST(NULL AS VARCHAR),
+  2, 2, CAST(NULL AS VARCHAR), 1, FALSE, FALSE,
+  CAST(NULL AS VARCHAR), CAST(NULL AS TIMESTAMP), CAST(NULL AS TIMESTAMP), CAST(NULL AS BIGINT), 'new'
 FROM pool
 LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
 WHERE contested_key IS NULL;
@@ -710,7 +754,7 @@ WHERE contested_key IS NULL;
 -- tally records
 SELECT
   source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
-  COUNT(CASE WHEN change_made = 'new' THEN 1 END) AS new_rows, SUM(COUNT(*)) OVER () AS all_changed, SUM(COUNT(CASE WHEN change_made IS NOT NULL AND replaces IS NOT NULL THEN 1 END)) OVER () AS all_replaced
+  COUNT(CASE WHEN change_made = 'new' THEN 1 END) AS new_rows, SUM(COUNT(CASE WHEN change_made IS NOT NULL THEN 1 END)) OVER () AS changed, SUM(COUNT(CASE WHEN change_made IS NOT NULL AND replaces IS NOT NULL THEN 1 END)) OVER () AS replaced, SUM(COUNT(CASE WHEN former_run_id IS NOT NULL THEN 1 END)) OVER () AS returned
 FROM "nexus_tmp_w<token>_5_records"
 WHERE change_made IS NOT NULL
 GROUP BY source, kind, label
@@ -861,6 +905,7 @@ members AS (
     JOIN rivals AS e ON e.entity_key = m.entity_key AND CASE WHEN e.entity_id = m.entity_id THEN TRUE ELSE FALSE END
   ) AS whole
 ),
+
 shares AS (
   SELECT component, entity_id, entity_type, identifier_type, identifier_value, COUNT(*) OVER (PARTITION BY component, entity_id) AS held
   FROM (SELECT * FROM members AS all_rows WHERE entity_id IS NOT NULL) AS claimed
@@ -962,8 +1007,9 @@ UPDATE "nexus_state" SET
   log_rows = 6,
   decisions = 0,
   refused_pairs = 0,
+  undone = 0,
   cleaning_version = 1,
-  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"hasPairDecisions":false},"salt":null,"restoresIds":false}',
+  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"hasPairDecisions":false},"salt":null,"restoresIds":false,"lastRunOfFormat1":0}',
   lease_expires_micros = 0
 WHERE last_run_id = 1;
 
@@ -976,12 +1022,12 @@ SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_valu
 ) AS table_rows;
 
 -- fill nexus_profile_records
-INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width, revision, stamp, is_latest, rejection, run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value)
-SELECT record_key, probe_key, payload_hash, width, revision, stamp, is_latest, rejection, run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
+INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value)
+SELECT record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
 
 -- fill nexus_stored_rows
-INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_key, record_version, run_id, withdrawn_run_id)
-SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_key, record_version, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_rank AS lost_rank, r.is_disowned AS is_disowned, r.edge_key AS edge_key, CAST(NULL AS VARCHAR) AS record_key, r.record_version AS record_version, r.run_id AS run_id, CAST(NULL AS BIGINT) AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
+INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id)
+SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_rank AS lost_rank, r.is_disowned AS is_disowned, r.edge_key AS edge_key, r.record_version AS record_version, CAST(md5_number(r.record_version) >> 72 AS BIGINT) AS version_key, r.returned_at AS returned_at, r.run_id AS run_id, r.withdrawn_run_id AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows;
 
 -- merge nexus_resolved_identifiers
 MERGE INTO "nexus_resolved_identifiers" AS t
@@ -1001,12 +1047,12 @@ INSERT INTO "nexus_resolution_log" (resolution_id, run_id, epoch, entity_type, i
 SELECT resolution_id, run_id, epoch, entity_type, identifier_type, identifier_value, entity_id, previous_entity_id, resolution_reason, resolved_at_watermark, entity_key FROM (
   SELECT
     'res_' || md5(CONCAT(COALESCE(CAST(LENGTH(CAST(run_id AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(run_id AS VARCHAR), ''), COALESCE(CAST(LENGTH(CAST(epoch AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch AS VARCHAR), ''), COALESCE(CAST(LENGTH(entity_type) AS VARCHAR) || ':', '.'), COALESCE(entity_type, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(identifier_value) AS VARCHAR) || ':', '.'), COALESCE(identifier_value, ''), COALESCE(CAST(LENGTH(entity_id) AS VARCHAR) || ':', '.'), COALESCE(entity_id, ''), COALESCE(CAST(LENGTH(previous_entity_id) AS VARCHAR) || ':', '.'), COALESCE(previous_entity_id, ''), COALESCE(CAST(LENGTH(resolution_reason) AS VARCHAR) || ':', '.'), COALESCE(resolution_reason, ''))) AS resolution_id, run_id, epoch, entity_type, identifier_type,
-    CASE WHEN reason <> 'removed' THEN identifier_value END AS identifier_value,
+    CASE WHEN resolution_reason <> 'removed' THEN identifier_value END AS identifier_value,
     entity_id, previous_entity_id, resolution_reason, TIMESTAMP '2024-01-02 00:00:00.000000' AS resolved_at_watermark, entity_key
   FROM (
     SELECT
       m.*, 2 AS run_id, 1 AS epoch,
-      reason AS resolution_reason
+      CASE WHEN reason = 'removed' THEN 'withdrawn' ELSE reason END AS resolution_reason
     FROM "nexus_tmp_w<token>_10_moves" AS m
   ) AS logged
 ) AS table_rows;
@@ -1044,7 +1090,7 @@ SELECT
   '0' AS ahead_checksum;
 
 -- record run
-INSERT INTO "nexus_runs" (run_id, epoch, kind, outcome, started_at, finished_at, stamp_from, stamp_to, rows_read, born, accreted, merged, repointed, reobserved, split, removed, dropped_values, log_rows, reason, statements, bytes_billed, run_token)
+INSERT INTO "nexus_runs" (run_id, epoch, kind, outcome, started_at, finished_at, stamp_from, stamp_to, rows_read, born, accreted, merged, repointed, reobserved, split, removed, dropped_values, log_rows, reason, undone_run_id, statements, bytes_billed, run_token)
 SELECT
   2 AS run_id,
   1 AS epoch,
@@ -1065,6 +1111,7 @@ SELECT
   0 AS dropped_values,
   3 AS log_rows,
   CAST(NULL AS VARCHAR) AS reason,
+  CAST(NULL AS BIGINT) AS undone_run_id,
   30 AS statements,
   CAST(NULL AS BIGINT) AS bytes_billed,
   '<token>' AS run_token;

@@ -70,5 +70,9 @@ export function decisionsOfEpoch(before: ReadonlyMap<string, string>, groups: st
       (key): Decision => [key, "full_resolution", id, before.get(key) === id ? null : (before.get(key) ?? null)],
     );
   });
-  return sortDecisions(log);
+  const kept = new Set(groups.flat());
+  const dropped = [...before]
+    .filter(([key]) => !kept.has(key))
+    .map(([key, id]): Decision => [key, "withdrawn", null, id]);
+  return sortDecisions([...log, ...dropped]);
 }

@@ -16,6 +16,8 @@ export interface SourceFile {
   readonly path: string;
   readonly bytes: number;
   readonly modifiedMicros: bigint;
+  /** Unlike the modification time, no tool can set this back. */
+  readonly changedNanos: bigint;
 }
 
 export interface ScanColumn {

@@ -23,7 +23,14 @@ export function findFiles(directory: string, pattern: string): SourceFile[] {
     const files = expand(resolve(directory, pattern)).map((path) => {
       const name = isAbsolute(pattern) ? path : relative(directory, path);
       const stats = statSync(path, { bigint: true });
-      if (stats.isFile()) return { name, path, bytes: Number(stats.size), modifiedMicros: stats.mtimeNs / 1000n };
+      if (stats.isFile())
+        return {
+          name,
+          path,
+          bytes: Number(stats.size),
+          modifiedMicros: stats.mtimeNs / 1000n,
+          changedNanos: stats.ctimeNs,
+        };
       const remedy = "Name a file, or a folder's files with a glob such as exports/*.csv.";
       throw refusal("no_files", `${name} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`, remedy);
     });

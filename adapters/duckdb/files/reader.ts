@@ -9,6 +9,7 @@ import { scanCsv } from "./csv.js";
 import { chunksOf, firstBytes, type Scan, type SourceFile } from "./file.js";
 import { findFiles, isNameable, literal } from "./find.js";
 import { scanJsonLines } from "./jsonl.js";
+import { absentScan, markFiles } from "./marks.js";
 import { scanParquet } from "./parquet.js";
 import { unionOf } from "./union.js";
 
@@ -52,13 +53,17 @@ export class FileReader {
   }
 
   async open(source: FileSource, signal: AbortSignal): Promise<OpenFiles> {
+    const { known } = source;
+    const matching = findFiles(this.directory, source.pattern);
+    const marks = known && (await markFiles(matching, known, signal));
+    const unread = matching.filter((file) => !known?.isRead(marks?.get(file)?.content ?? ""));
     const files: SourceFile[] = [];
-    for (const file of findFiles(this.directory, source.pattern)) {
+    for (const file of unread) {
       const plain = await this.readable(file, signal);
       if (plain.bytes > 0) files.push(plain);
     }
     const warnings = new Set<string>();
-    let scans: Scan[] = [];
+    let scans: Scan[] = known && unread.length < matching.length ? [absentScan(known)] : [];
     for (const alike of groupBy(files, (file) => source.format ?? formatOf(file))) {
       const format = source.format ?? formatOf(alike[0]);
       if (format === "parquet") this.parquetPatterns.add(source.pattern);
@@ -69,7 +74,12 @@ export class FileReader {
     for (const file of scans.flatMap((scan) => scan.files)) this.opened.add(file);
     const relation = unionOf(scans, source, warnings);
     const columns = (await describeRelation(this.driver, relation)).filter(({ name }) => name !== FILE_MODIFIED_COLUMN);
-    return { relation: { render: () => relation }, columns, warnings: [...warnings] };
+    return {
+      relation: { render: () => relation },
+      columns,
+      warnings: [...warnings],
+      marks: marks && [...marks.values()],
+    };
   }
 
   /** Text files were whole when they were opened, so a later fault means that one changed, or is damaged Parquet. */

@@ -11,7 +11,7 @@ const NAMED_FILES = 5;
 function checkRequired(scans: readonly Scan[], source: FileSource, warnings: Set<string>): void {
   for (const key of source.requiredColumns.map(columnKey)) {
     const lacking = scans.filter((scan) => !scan.columns.some(({ name }) => columnKey(name) === key));
-    if (lacking.length === 0 || lacking.length === scans.length) continue;
+    if (lacking.length === scans.length || lacking.every((scan) => scan.files.length === 0)) continue;
     const names = lacking.flatMap((scan) => scan.files.map((file) => file.name)).sort();
     const more = names.length > NAMED_FILES ? ` and ${names.length - NAMED_FILES} more` : "";
     const message = `Column ${key} is missing from ${names.slice(0, NAMED_FILES).join(", ")}${more}, though other files under ${source.pattern} have it.`;
@@ -50,7 +50,10 @@ export function unionOf(scans: readonly Scan[], source: FileSource, warnings: Se
       ];
     });
     const position = `list_position([${files.map((file) => quoteText(file.path)).join(", ")}], ${PATH_COLUMN})`;
-    const modified = `make_timestamp([${files.map((file) => file.modifiedMicros).join(", ")}][${position}])`;
+    const modified =
+      files.length === 0
+        ? "CAST(NULL AS TIMESTAMP)"
+        : `make_timestamp([${files.map((file) => file.modifiedMicros).join(", ")}][${position}])`;
     return `SELECT ${[...named, `${modified} AS ${FILE_MODIFIED_COLUMN}`].join(", ")} FROM ${from}`;
   });
   return balancedUnion(selects);

@@ -44,16 +44,50 @@ const NEW_ROWS: TableDefinition = {
     lost_rank: "integer",
     is_disowned: "boolean",
     edge_key: "integer",
-    ...ofType("text", "record_key", "record_version"),
+    record_version: "text",
+    version_key: "integer",
+    returned_at: "timestamp",
     ...ofType("integer", "run_id", "withdrawn_run_id"),
   },
   clusterBy: ["_ingested_at"],
 };
 
+const VERSION = {
+  ...ofType("text", "store", "source"),
+  probe_key: "integer",
+  ...ofType("text", "record_key", "payload_hash", "revision"),
+} as const;
+
+/** These start empty. */
+export const EMPTY_TABLES: readonly TableDefinition[] = [
+  {
+    name: "nexus_source_versions",
+    columns: {
+      ...ofType("text", "record_key", "payload_hash", "revision", "rejection", "source", "shape"),
+      ...ofType("integer", "probe_key", "width", "run_id", "brought_run_id"),
+      ...ofType("timestamp", "stamp", "last_stamp"),
+      ...ofType("boolean", "is_latest", "is_deleted"),
+    },
+    clusterBy: ["probe_key"],
+  },
+  {
+    name: "nexus_former_standings",
+    columns: { ...VERSION, ...ofType("timestamp", "stamp", "last_stamp"), brought_run_id: "integer" },
+    clusterBy: ["probe_key"],
+  },
+  {
+    name: "nexus_undone",
+    columns: { ...VERSION, last_stamp: "timestamp", brought_run_id: "integer" },
+    clusterBy: ["probe_key"],
+  },
+];
+
 export const NEW_TABLES = { spellings: NEW_SPELLINGS.name, rows: NEW_ROWS.name };
 
 export const NEW_COLUMNS: readonly TableDefinition[] = [
-  { name: "nexus_state", columns: ofType("integer", "spellings", "refused_pairs", "cleaning_version") },
+  { name: "nexus_state", columns: ofType("integer", "spellings", "refused_pairs", "undone", "cleaning_version") },
+  { name: "nexus_runs", columns: { undone_run_id: "integer" } },
+  { name: "nexus_profile_records", columns: { last_stamp: "timestamp", brought_run_id: "integer" } },
   {
     name: "nexus_decisions",
     columns: {
@@ -85,7 +119,7 @@ const rows = sql`
   SELECT
     r.source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id, s.spelling_id, r.role, r.occurred_at, r.valid_to,
     r._ingested_at, r.unlinked, ${nullOf("integer")} AS lost_rank, ${nullOf("boolean")} AS is_disowned, r.edge_key,
-    ${nullOf("text")} AS record_key, ${nullOf("text")} AS record_version,
+    ${nullOf("text")} AS record_version, ${nullOf("integer")} AS version_key, ${nullOf("timestamp")} AS returned_at,
     r.run_id, ${nullOf("integer")} AS withdrawn_run_id
   FROM ${ownTable(FORMAT_1_ROWS)} AS r
   JOIN ${tableOf(NEW_SPELLINGS)} AS s ON ${sameColumns("s", "r", IDENTIFIER)}`;

@@ -2,7 +2,7 @@ import type { Attribution } from "../../../sql/derive/sign-ins.js";
 import { publicViews } from "../../../sql/derive/views.js";
 import { mayRefuse } from "../../../sql/settings.js";
 import { storeOf } from "../../../sql/store/facts.js";
-import { REFUSED } from "../../../sql/store/tables.js";
+import { FILES, REFUSED } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
 import { Session } from "../session.js";
 import { install, type Objects, staleObjects } from "../store/install.js";
@@ -13,8 +13,13 @@ import type { State } from "../store/state.js";
 /** The stores and views that depend on the config and the data. */
 export function objectsFor(rules: StoredRules, config: Config): Objects {
   const layouts = [...rules.facts.values()];
+  const readsFiles = [...config.sources, ...config.facts].some(({ origin }) => origin.kind === "file");
   return {
-    stores: [...(mayRefuse(rules.policy) ? [REFUSED] : []), ...layouts.map((fact) => storeOf(fact).table)],
+    stores: [
+      ...(mayRefuse(rules.policy) ? [REFUSED] : []),
+      ...(readsFiles ? [FILES] : []),
+      ...layouts.map((fact) => storeOf(fact).table),
+    ],
     views: publicViews(rules.entityTypes, rules.traits, layouts, attributionOf(rules, config)),
   };
 }
@@ -23,6 +28,13 @@ export function objectsFor(rules: StoredRules, config: Config): Objects {
 export const attributionOf = ({ policy }: StoredRules, config: Config): Attribution => ({
   policy,
   window: config.attributionWindow,
+  reusesIds: [
+    ...new Set(
+      config.sources.flatMap(({ source, preset }) =>
+        preset?.name === "segment" || preset?.name === "snowplow" ? source : [],
+      ),
+    ),
+  ],
 });
 
 /**

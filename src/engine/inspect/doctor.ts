@@ -1,13 +1,17 @@
 import { servedInRange } from "../../../sql/derive/missing.js";
 import type { Sql } from "../../../sql/fragment.js";
 import {
-  factFaults,
   identifierFaults,
   type NextWindow,
   readLateness,
   recordFaults,
+  rowsOfStoredVersions,
   storedFacts,
+  undoneRows,
+  versionFaults,
+  withKeyTexts,
 } from "../../../sql/inspect/doctor.js";
+import { keyedForm } from "../../../sql/read/form.js";
 import { microsOf, type Stamp, type StampRange } from "../../../sql/stamp.js";
 import { LOG, TABLES } from "../../../sql/store/tables.js";
 import { feedId, feedTitle } from "../../config/model.js";
@@ -27,10 +31,13 @@ import { readLedger } from "./ledger.js";
 import { readSamples, type Sample } from "./samples.js";
 import { confirmVanished, vanishedRows } from "./vanished.js";
 
-/** One feed's three populations. A source is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
+/** One feed's three populations. A source with no key is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
 export interface FeedHealth {
   readonly name: string;
   readonly kind: string;
+  readonly is_keyed: boolean;
+  /** Whether runs go by its files, so that no row is too late. */
+  readonly tracks_files: boolean;
   readonly watermark: Stamp | null;
   /** The source's rows in the range. */
   readonly source_rows: number;
@@ -77,7 +84,9 @@ export async function doctor(session: Session, names: readonly string[], range: 
     TABLES.filter((table) => table !== LOG),
   );
   guardRules(session.config, state);
-  const { feeds, faults } = await bindFeeds(session, selected, state);
+  const { feeds, faults } = await bindFeeds(session, selected, state, "all");
+  const inFiles = selected.filter(({ origin }) => origin.kind === "file");
+  const unread = (await session.quietly(() => bindFeeds(session, inFiles, state, "unread"))).feeds;
   const [lastRun] = await readLedger(session, state.lastRunId, 1);
   const findings = [...stateFindings(state, lastRun?.run_id), ...faults.map(findingOfFault)];
   const lateness = await session.query(readLateness);
@@ -88,7 +97,16 @@ export async function doctor(session: Session, names: readonly string[], range: 
     const history = lateness.find((row) => row.text("kind") === feed.kind && row.text("source") === feed.name);
     const examined = await session.step(
       feedTitle(feed),
-      () => session.quietly(() => examine(session, state, feed, range, history)),
+      () =>
+        session.quietly(() =>
+          examine(
+            session,
+            state,
+            [feed, unread.find((other) => feedId(other) === feedId(feed)) ?? feed],
+            range,
+            history,
+          ),
+        ),
       ({ health }) => counted(health.source_rows, "row"),
     );
     findings.push(...examined.findings);
@@ -102,7 +120,7 @@ export async function doctor(session: Session, names: readonly string[], range: 
 async function examine(
   session: Session,
   state: State,
-  feed: BoundFeed,
+  [feed, asNextRun]: readonly [whole: BoundFeed, asNextRun: BoundFeed],
   range: StampRange,
   history: Fields | undefined,
 ): Promise<{ findings: Finding[]; health: FeedHealth }> {
@@ -110,7 +128,7 @@ async function examine(
   const reads = await pollFeeds(session, [planReplay(feed, mark, range)]);
   const copied = await copyWindows(session, reads);
   // Polled after the copy, so that a row which lands in between is seen as waiting.
-  const [next] = await pollFeeds(session, [planRead(feed, mark, null)]);
+  const [next] = await pollFeeds(session, [planRead(asNextRun, mark, null)]);
   const [delivery] = copied.deliveries;
   if (!next || !delivery) throw new Error(`the poll of ${feed.name} gave no row`);
   const polled = reads.flatMap((read) => read.faults);
@@ -136,6 +154,8 @@ async function examine(
     health: {
       name: feed.name,
       kind: feed.kind,
+      is_keyed: feed.kind === "fact" || keyedForm(feed.form) !== undefined,
+      tracks_files: asNextRun.tracking !== undefined,
       watermark: next.watermark,
       source_rows: delivery.rowCount,
       candidate_rows: next.extent.rows,
@@ -162,17 +182,20 @@ async function classifyRows(
   next: NextWindow,
 ): Promise<Sql[]> {
   const delta = await takeIn(session, state, [delivery], { ...range, deleteMissing: false });
-  const { batch, records } = delta.intake;
+  const { batch, records, revised } = delta.intake;
   // Which rows are missing does not depend on how they would resolve, and resolving a whole source is costly.
-  const { facts } = await workOut(session, state, { ...delta, batch: undefined });
+  const { facts } = await workOut(session, state, { ...delta, tables: delta.withdrawal.tables });
+  const [keyed] = revised;
   return [
+    ...[...facts, keyed ?? batch].flatMap((part) => (part?.passedOver ? undoneRows(part.passedOver) : [])),
     ...facts.flatMap(({ layout, versions, missing }) => [
-      ...factFaults(versions, range, next),
+      ...versionFaults(versions, range, next),
       ...(missing ? storedFacts(servedInRange(layout, range), missing) : []),
     ]),
-    ...(batch ? identifierFaults(batch.rows, next) : []),
     ...vanishedRows(delivery.feed, delta.intake, range),
-    ...(records ? recordFaults(records.versions, batch?.rows, next) : []),
+    ...(keyed ? versionFaults(withKeyTexts(keyed.versions, keyed.offered), range, next) : []),
+    ...(batch ? identifierFaults(keyed ? rowsOfStoredVersions(batch.rows, keyed.versions) : batch.rows, next) : []),
+    ...(records && !keyed ? recordFaults(records.versions, batch?.rows, next) : []),
   ];
 }
 
@@ -184,9 +207,9 @@ async function compare(
   next: Poll,
 ): Promise<Map<string, Sample>> {
   const window = {
-    from: next.range.from,
+    from: next.feed.tracking ? null : next.range.from,
     watermark: next.watermark,
-    lateNews: next.lateNews,
+    lateNews: next.lateNews || next.feed.tracking?.isUntracked === true,
     freshNews: next.freshNews,
   };
   const samples = await readSamples(session, await classifyRows(session, state, delivery, range, window));

@@ -6,7 +6,7 @@ import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { DECISIONS, MAPPING, ROWS, SPELLINGS } from "../../../sql/store/tables.js";
 import { type Identifier, readIdentifier, whyUnknown } from "../clean/identifier.js";
-import { counted, FULL_REFRESH, spellIdentifier } from "../phrases.js";
+import { counted, KEEP_IDS, refreshSteps, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
 import { firstRunAdvice } from "../store/first-run.js";
 import { guardCheckpoint, guardReadable } from "../store/guards.js";
@@ -99,7 +99,7 @@ async function chainWithin(session: Session, state: State, id: string, from: Ide
     "state_damaged",
     `${both}, but no stored rows connect them.`,
     "Check the tables with: nexus verify",
-    `Rebuild them with: ${FULL_REFRESH}`,
+    ...refreshSteps("Or rebuild them", KEEP_IDS),
   );
 }
 

@@ -1,5 +1,5 @@
 import { TABLES } from "../../../sql/store/tables.js";
-import { capitalized, FULL_REFRESH, repairCommand } from "../phrases.js";
+import { capitalized, KEEP_ALL, KEEP_IDS, refreshAdvice, repairCommand } from "../phrases.js";
 import type { BoundFeed } from "../read/bind.js";
 import type { FeedFault } from "../read/faults.js";
 import { damageTo } from "../store/guards.js";
@@ -74,7 +74,9 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
       return error(
         "target_mismatch",
         "The source no longer has the revision that is served, and has no higher one.",
-        `Load the right row again with a higher revision, or rebuild everything with: ${FULL_REFRESH}`,
+        feed.kind === "fact"
+          ? `Load the right row again with a higher revision, or ${refreshAdvice(KEEP_ALL)}`
+          : `Load the right row again with a higher revision, or: ${repair} --delete-missing`,
       );
     case "doubled":
       return error("duplicate_key", "The target holds rows twice.", repair);
@@ -83,7 +85,7 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
     case "null_key":
       return error(
         "null_key",
-        "Rows have no key, so they are in no total.",
+        `Rows have no key, so they ${feed.kind === "fact" ? "are in no total" : "link nothing"}.`,
         `Give them keys in the source, and load them again. To see them: ${rejected("null_key")}`,
       );
     case "revision_conflict":
@@ -110,13 +112,19 @@ function diagnose(feed: BoundFeed, fault: string, sample: Sample): Verdict | und
         : notice(
             "missing_from_source",
             "The source no longer has rows that were absorbed from it. Their identifiers still link.",
-            `To drop them: ${FULL_REFRESH}`,
+            `To withdraw them: ${repair} --delete-missing`,
           );
     case "changed":
       return notice(
         "changed_in_source",
         "Rows have lost or replaced an identifier since they were absorbed. The earlier one still links.",
-        `To drop the earlier ones: ${FULL_REFRESH}`,
+        `Give the source a key:, so that every run withdraws what a correction replaces. To withdraw the earlier ones now: ${repair} --delete-missing`,
+      );
+    case "undone":
+      return notice(
+        "undone_in_source",
+        "The source still has rows that an undo took back. Runs pass over them, but a repair or a full refresh reads them again.",
+        "If they are wrong, delete or correct them in the source.",
       );
     default:
       return undefined;
@@ -151,7 +159,7 @@ export const futureFinding = (feed: BoundFeed, rows: number): Finding => ({
 
 /** What is wrong with nexus's own tables, whatever the sources hold. */
 export function stateFindings(state: State, lastInLedger: number | undefined): Finding[] {
-  const restore = `Restore the nexus_ tables from a backup, or rebuild with: ${FULL_REFRESH}`;
+  const restore = `Restore the nexus_ tables from a backup, or ${refreshAdvice(KEEP_IDS)}`;
   const verdicts = TABLES.flatMap((table) => damageTo(table, state) ?? []).map((damage) =>
     error("target_mismatch", damage, restore),
   );

@@ -1,15 +1,16 @@
-import { NexusError } from "../../../adapters/errors.js";
+import { NexusError, refusal } from "../../../adapters/errors.js";
 import { microsOf, type Stamp } from "../../../sql/stamp.js";
 import { RUNS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
-import { counted, formatSpan } from "../phrases.js";
+import { counted, formatCount, formatSpan } from "../phrases.js";
 import { bindFeeds } from "../read/bind.js";
 import { type FeedFault, type FeedName, feedFault } from "../read/faults.js";
 import { type PlannedRead, type Poll, planRead, pollFeeds } from "../read/poll.js";
 import type { Session } from "../session.js";
 import { guardRun } from "../store/guards.js";
 import { loadState, type State } from "../store/state.js";
-import { type LedgerEntry, readLedger } from "./ledger.js";
+import type { RecentRun } from "./ledger.js";
+import { readRecentRuns } from "./ledger.js";
 
 export interface SourceStatus {
   readonly name: string;
@@ -42,18 +43,21 @@ export interface Status {
   readonly log_rows: number;
   readonly lease: { readonly owner: string; readonly expires_at: Stamp } | null;
   readonly sources: readonly SourceStatus[];
-  readonly runs: readonly LedgerEntry[];
+  readonly runs: readonly RecentRun[];
   /** What would refuse the next run, and with a `maxLag`, the sources that lag. */
   readonly problems: readonly StatusProblem[];
 }
 
-const RUNS_SHOWN = 5;
+export const RUNS_SHOWN = 5;
+const MOST_RUNS = 1000;
 
 /** Never fails over a broken source or guard: those are what it is there to show. `maxLag` is in microseconds. */
-export async function status(session: Session, maxLag: bigint | undefined): Promise<Status> {
+export async function status(session: Session, maxLag: bigint | undefined, runs = RUNS_SHOWN): Promise<Status> {
+  if (!Number.isInteger(runs) || runs < 1 || runs > MOST_RUNS)
+    throw refusal("usage", `--runs must be from 1 to ${formatCount(MOST_RUNS)}.`, `${RUNS.name} has every run.`);
   const configured = [...session.config.sources, ...session.config.facts];
   const state = await loadState(session);
-  const { feeds, faults } = await bindFeeds(session, configured, state);
+  const { feeds, faults } = await bindFeeds(session, configured, state, "unread");
   const reads = feeds.map((feed) => planRead(feed, state.marks.get(feedId(feed)), null));
   const polls = await pollEach(session, reads, faults);
   faults.push(...polls.flatMap((poll) => poll.faults));
@@ -89,8 +93,7 @@ export async function status(session: Session, maxLag: bigint | undefined): Prom
     log_rows: state.totals.log_rows,
     lease: state.lease && { owner: state.lease.owner, expires_at: state.lease.expiresAt },
     sources,
-    runs:
-      state.lastRunId > 0 && state.catalog.has(RUNS.name) ? await readLedger(session, state.lastRunId, RUNS_SHOWN) : [],
+    runs: await readRecentRuns(session, state, runs),
     problems,
   };
 }

@@ -1,4 +1,5 @@
 import type { Sql } from "../../../sql/fragment.js";
+import { storedRecords } from "../../../sql/inspect/doctor.js";
 import { vanishedLongRows, vanishedWideRows } from "../../../sql/inspect/vanished.js";
 import type { StampRange } from "../../../sql/stamp.js";
 import type { BoundFeed } from "../read/bind.js";
@@ -12,7 +13,8 @@ import { readSamples, type Sample } from "./samples.js";
 const CLASSES = ["missing", "changed"];
 
 /** Classifies what was absorbed from a source in `range`, and is not in what has now been read from it. */
-export function vanishedRows(feed: BoundFeed, { batch, records }: Intake, range: StampRange): Sql[] {
+export function vanishedRows(feed: BoundFeed, { batch, records, revised: [keyed] }: Intake, range: StampRange): Sql[] {
+  if (keyed) return storedRecords(feed.source, range, keyed.offered);
   // Stored rows name only their source, so those of a source with several tables cannot be traced to one.
   if (feed.kind !== "source" || feed.name !== feed.source || !batch) return [];
   return [

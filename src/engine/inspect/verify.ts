@@ -8,6 +8,7 @@ import {
   mappingChecks,
   refusalCheck,
   runChecks,
+  versionCheck,
 } from "../../../sql/inspect/verify.js";
 import { autofilterHubs, withoutHubs } from "../../../sql/resolve/admit.js";
 import { withMerges } from "../../../sql/resolve/decided.js";
@@ -20,7 +21,7 @@ import { type Groups, group } from "../resolve/limits.js";
 import { loadDecided } from "../resolve/scope.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
-import { absorbedSettings } from "../store/rules.js";
+import { absorbedSettings, keyedSources } from "../store/rules.js";
 import { loadState, type State } from "../store/state.js";
 
 export interface VerifyProblem {
@@ -74,7 +75,9 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
     () => resolveAll(session, state, judged),
     () => counted(state.totals.stored_rows, "stored row"),
   );
+  const keyed = keyedSources(state.rules);
   const checks = [
+    ...(keyed.length > 0 ? [versionCheck(keyed)] : []),
     ...decisionChecks(judged, await loadErasure(session, state)),
     ...mappingChecks(labelled),
     ...(mayRefuse(state.rules.policy) ? [refusalCheck(state.tables, tables)] : []),

@@ -28,14 +28,13 @@ import { cleaningIn, loadErasure } from "../clean/erasure.js";
 import { Fields } from "../fields.js";
 import { shellWord, some, spellDecided, spellEvent } from "../phrases.js";
 import type { BoundSource } from "../read/bind.js";
-import { ColumnFinder } from "../read/columns.js";
-import { formOf } from "../read/form.js";
 import { rawRowsOf } from "../read/stage.js";
 import type { Delivery } from "../read/window.js";
 import { Session } from "../session.js";
 import { sourceRule } from "../store/config-rules.js";
 import { amendDecisions, renameSplits } from "../store/decisions.js";
 import type { State } from "../store/state.js";
+import { formerForm } from "./former-form.js";
 
 interface Refresh {
   /** As the refresh found it. */
@@ -183,21 +182,9 @@ async function movesOfEvents(
     if (was.event_id === is.event_id && !was.identifiers === !is.identifiers) return undefined;
     throw refuse("its source's events now get their ids in another way.");
   }
-  const finder = new ColumnFinder(await session.connection.describe(feed.relation));
-  const former = formOf(
-    {
-      ...kept,
-      identifiers: was.identifiers,
-      eventId: was.event_id,
-      eventName: was.event_name,
-      occurredAt: was.occurred_at,
-      traits: [],
-      relationships: [],
-    },
-    finder,
-  );
-  if (former.form === "wide" && finder.missing.length === 0) return movedEvents(name, feed, former, feed.form);
+  const former = await formerForm(session, kept, feed, was);
+  if (former.form) return movedEvents(name, feed, former.form, feed.form);
   const hasOwnId = !decided.text("one_event_id").startsWith("evt_") && was.event_id === is.event_id;
   if (hasOwnId) return undefined;
-  throw refuse(`its id was worked out from ${some(finder.missing)}, which the source no longer has.`);
+  throw refuse(`its id was worked out from ${some(former.missing)}, which the source no longer has.`);
 }

@@ -1,11 +1,13 @@
 import { counted, formatCount } from "../phrases.js";
 import { STEPS } from "../pipeline.js";
 import { refuseFeeds } from "../read/faults.js";
-import { type Replay, takeIn } from "../read/intake.js";
+import type { Taken } from "../read/intake.js";
+import { takeIn } from "../read/intake.js";
 import type { Poll } from "../read/poll.js";
 import { pollSelected, type ReadRequest } from "../read/select.js";
 import type { Delivery } from "../read/window.js";
 import { copyWindows, rowsRead } from "../read/window.js";
+import { toResolve } from "../read/withdraw.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import type { State } from "../store/state.js";
@@ -29,24 +31,24 @@ export function lookForRows(
   );
 }
 
-interface Gathering {
-  readonly replay?: Replay;
-  /** Gives the state to build on, once the rows are known. */
-  readonly prepare?: (deliveries: readonly Delivery[]) => Promise<State>;
+export async function copyRows(session: Session, polls: readonly Poll[]): Promise<Delivery[]> {
+  const { deliveries, faults } = await copyWindows(session, polls);
+  if (faults.length > 0) throw refuseFeeds(faults);
+  return deliveries;
 }
 
+/** `take` does with the copied rows whatever the operation needs. By default it takes them in. */
 export function gatherRows(
   session: Session,
   base: State,
   polls: readonly Poll[],
-  { replay, prepare }: Gathering = {},
+  take = (deliveries: readonly Delivery[]): Promise<Taken> => takeIn(session, base, deliveries, undefined),
 ): Promise<Delta> {
   return session.step(
     STEPS.stage,
     async () => {
-      const { deliveries, faults } = await copyWindows(session, polls);
-      if (faults.length > 0) throw refuseFeeds(faults);
-      return takeIn(session, (await prepare?.(deliveries)) ?? base, deliveries, replay);
+      const { withdrawal, offers, intake } = await take(await copyRows(session, polls));
+      return { ...(await toResolve(session, base, withdrawal, intake.batch)), offers, intake };
     },
     ({ intake, batch }) =>
       `${counted(rowsRead(intake.deliveries), "row")} read${batch ? `, ${counted(batch.freshRows, "new identifier row")}` : ""}`,

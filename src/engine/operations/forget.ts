@@ -18,6 +18,7 @@ import {
   rowsAtStake,
   storedCells,
 } from "../../../sql/operations/forget.js";
+import { formerIdentifiers } from "../../../sql/operations/former.js";
 import { listReceipts, sourcesOf } from "../../../sql/operations/receipts.js";
 import {
   findEmptyRequest,
@@ -28,6 +29,7 @@ import {
   newDecisions,
   oddAddresses,
   requestedEntities,
+  seedsOf,
   subjectsOf,
 } from "../../../sql/operations/requests.js";
 import { admittedRows } from "../../../sql/read/batch.js";
@@ -37,7 +39,7 @@ import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
 import { columnsOf, tableOf } from "../../../sql/store/literals.js";
 import { STORED } from "../../../sql/store/overlay.js";
-import { asStored, replaceEdgesWith } from "../../../sql/store/rows.js";
+import { asStored, isStanding, replaceEdgesWith } from "../../../sql/store/rows.js";
 import { DECISIONS, RECORDS, REFUSED, SPELLINGS } from "../../../sql/store/tables.js";
 import { erasureOf } from "../clean/erasure.js";
 import { scrubFacts } from "../derive/erase.js";
@@ -49,6 +51,7 @@ import type { FactOffer } from "../read/intake.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import { renameSplits } from "../store/decisions.js";
+import { keyedSources } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import { nextRunId } from "../store/state.js";
 import { protectBystanders } from "./bystanders.js";
@@ -124,7 +127,14 @@ async function decide(
   const holding = await session.scratch("named entities", namedEntities(named));
   const requests = await session.scratch("requests", judgeRequests(named, holding, breadth, runId));
   const entities = requestedEntities(requests, holding);
-  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, breadth, base.tables));
+  const former =
+    keyedSources(base.rules).length > 0
+      ? await session.scratch(
+          "former identifiers",
+          formerIdentifiers(seedsOf(requests, entities, base.tables), base.tables),
+        )
+      : undefined;
+  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, breadth, base.tables, former));
   if (wholeEntity) await warnOfSpared(session, subjects, entities);
   const facts = [...base.rules.facts.values()];
   const hasOdd = (await session.one(countRows({ odd: oddAddresses(subjects) }))).count("odd") > 0;
@@ -201,7 +211,12 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
     sources.push(...sourcesOf(found));
   }
   await warnOfStandingText(session, labelsNaming(erasure, storedCells(tables, facts), subjects));
-  const delta = { tables, offers, loosened: identifiers, batch: await storedBatch(session, tables, remaining) };
+  const delta = {
+    tables,
+    offers,
+    loosened: identifiers,
+    batch: await storedBatch(session, tables, where(remaining, isStanding)),
+  };
   return { delta, claimed, sources, decided: withDecided(erasure, rows.ids).decided };
 }
 

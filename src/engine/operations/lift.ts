@@ -8,7 +8,7 @@ import { isEvent, isIdentifier, rowsOnEdges, storedRows } from "../../../sql/sto
 import { DECISIONS } from "../../../sql/store/tables.js";
 import { loadErasure } from "../clean/erasure.js";
 import { readIdentifier, splitIdentifier } from "../clean/identifier.js";
-import { FULL_REFRESH } from "../phrases.js";
+import { KEEP_ALL, refreshAdvice } from "../phrases.js";
 import type { Operation } from "../pipeline.js";
 import { storedBatch } from "../read/batch.js";
 import { Session } from "../session.js";
@@ -58,7 +58,7 @@ export const lift = (session: Session, subject: Subject, { reason }: OperationOp
     if (liftsForget) {
       session.warn(
         found.count("of_format_1") > 0
-          ? `The value may now come back. It was forgotten by release 0.1, so to bring back all its old rows: ${FULL_REFRESH} --keep-ids`
+          ? `The value may now come back. It was forgotten by release 0.1, so to bring back all its old rows, ${refreshAdvice(KEEP_ALL)}`
           : "The value may now come back. To bring back its old rows, run `nexus repair` on each source and fact that has them.",
       );
     }

@@ -1,6 +1,6 @@
 import { subquery } from "../../../sql/fragment.js";
 import { nameStrongest } from "../../../sql/resolve/contested.js";
-import { entitiesHolding } from "../../../sql/resolve/scope.js";
+import { entitiesHolding, membersOf } from "../../../sql/resolve/scope.js";
 import { oneIdentifier } from "../../../sql/store/rows.js";
 import { identifierOf, readIdentifier } from "../clean/identifier.js";
 import { commandOn, spellIdentifier } from "../phrases.js";
@@ -29,7 +29,7 @@ async function warnOfMove(session: Session, { tables, rules }: State, written: r
   const strongest: string[] = [];
   for (const argument of written) {
     const { type, value } = await readIdentifier(session, argument);
-    const members = subquery(entitiesHolding(tables, oneIdentifier(type, value)));
+    const members = subquery(membersOf(tables, subquery(entitiesHolding(tables, oneIdentifier(type, value)))));
     strongest.push(spellIdentifier(identifierOf(await session.one(nameStrongest(members, rules.policy)))));
   }
   session.warn(

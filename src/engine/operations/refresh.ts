@@ -8,7 +8,8 @@ import { tableOf } from "../../../sql/store/literals.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { DECISIONS, LOG, MAPPING } from "../../../sql/store/tables.js";
-import type { Operation } from "../pipeline.js";
+import type { Operation, Reviewer } from "../pipeline.js";
+import { takeIn } from "../read/intake.js";
 import type { Delivery } from "../read/window.js";
 import { ofSource } from "../read/window.js";
 import type { Delta } from "../resolve/delta.js";
@@ -17,6 +18,7 @@ import { damageTo } from "../store/guards.js";
 import { afresh, nextRunId, type State } from "../store/state.js";
 import { carryDecisions } from "./carry.js";
 import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
+import { countOnlyInHistory, guardHistory, historyOf, takeInWithHistory } from "./history.js";
 import { bindForeignMappings } from "./keep-ids.js";
 import { compareGroupings, DIFF_STEP, type DiffWriter } from "./regrouping.js";
 
@@ -27,6 +29,7 @@ export interface RefreshRequest {
   readonly acceptLostLog?: boolean | undefined;
   readonly keepIds?: boolean | undefined;
   readonly keepIdsFrom?: readonly string[] | undefined;
+  readonly keepHistory?: boolean | undefined;
   /** Either has the grouping compared with the former one. */
   readonly isPreview?: boolean | undefined;
   readonly writeDiff?: DiffWriter | undefined;
@@ -36,11 +39,9 @@ export interface RefreshRequest {
 export const refresh = (session: Session, request: RefreshRequest): Operation => ({
   ...request,
   steps: READING_STEPS,
-  review:
-    request.isPreview || request.writeDiff
-      ? { steps: [DIFF_STEP], of: (run, { prior }) => compareGroupings(session, run, prior?.former, request.writeDiff) }
-      : undefined,
+  review: request.isPreview || request.writeDiff ? reviewer(session, request) : undefined,
   async plan(state) {
+    if (request.keepHistory) guardHistory(state);
     const base = afresh(state, request.kind === "plain" ? 0 : state.epoch + 1);
     const polls = await lookForRows(session, base, { until: request.until });
     const foreign = await bindForeignMappings(session, request.keepIdsFrom ?? []);
@@ -51,7 +52,12 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
         // Splits may still be under stand-ins. After this run none is.
         rules: { ...base.rules, restoresIds: state.rules.restoresIds },
       });
-      const delta = await gatherRows(session, base, polls, { prepare });
+      const delta = await gatherRows(session, base, polls, async (deliveries) => {
+        const prepared = await prepare(deliveries);
+        return request.keepHistory
+          ? takeInWithHistory(session, prepared, deliveries, await historyOf(session, state, deliveries))
+          : takeIn(session, prepared, deliveries, undefined);
+      });
       const own = formerMapping(state);
       const theirs =
         foreign.length > 0
@@ -61,11 +67,22 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
       return {
         ...delta,
         tables: await withoutQuarantines(session, delta.tables),
-        prior: priorOfEpoch(own ?? (theirs && oneIdEach(theirs)), kept, nextRunId(base)),
+        prior: {
+          ...priorOfEpoch(own ?? (theirs && oneIdEach(theirs)), kept, nextRunId(base)),
+          isLogged: own !== undefined && state.epoch > 0,
+        },
       };
     };
     return { base, gather };
   },
+});
+
+const reviewer = (session: Session, { isPreview, keepHistory, writeDiff }: RefreshRequest): Reviewer => ({
+  steps: [DIFF_STEP],
+  of: async (run, { prior }, found) => ({
+    ...(await compareGroupings(session, run, prior?.former, writeDiff)),
+    ...(isPreview && !keepHistory && { identifiers_only_in_history: await countOnlyInHistory(session, found, run) }),
+  }),
 });
 
 /** The mapping that a rebuild replaces. Where it is damaged, the log still has it. */

@@ -1,10 +1,12 @@
 import { priorOfEpoch } from "../../../sql/resolve/ids.js";
 import type { Operation } from "../pipeline.js";
 import type { BoundFeed } from "../read/bind.js";
+import type { Poll } from "../read/poll.js";
 import type { ReadRequest } from "../read/select.js";
 import { Session } from "../session.js";
 import { NOTHING_SEEN, rulesAfter, type StoredFact } from "../store/rules.js";
 import { afresh, nextRunId, type State } from "../store/state.js";
+import type { WorkedRun } from "../write.js";
 import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
 
 /** Absorbs what has arrived. On an empty warehouse it starts the first epoch. */
@@ -18,16 +20,28 @@ export const incrementalRun = (session: Session, request: ReadRequest): Operatio
     const polls = await lookForRows(session, base, request, (all) => {
       layouts.push(...all.flatMap(({ feed }) => (feed.kind === "fact" ? feed.layout : [])));
       if (isFirst && !all.some(({ hasNews }) => hasNews)) return [];
-      return all.filter(({ feed, hasNews }) => hasNews || needsTable(feed, base));
+      return all.filter((poll) => isDue(poll, base) || poll.feed.tracking?.isUntracked);
     });
     if (polls.length === 0)
       return {
         base: isFirst ? { ...base, rules: rulesAfter(session.config, base.rules, NOTHING_SEEN, layouts) } : base,
       };
     const prior = isFirst ? priorOfEpoch(undefined, undefined, nextRunId(base)) : undefined;
-    return { base, gather: async () => ({ ...(await gatherRows(session, base, polls)), prior }) };
+    const gather = async () => ({ ...(await gatherRows(session, base, polls.map(wholeIfUntracked))), prior });
+    return { base, gather, isIdle: (run) => !polls.some((poll) => isDue(poll, base)) && addsNothing(run) };
   },
 });
+
+const isDue = ({ feed, hasNews }: Poll, base: State): boolean => hasNews || needsTable(feed, base);
+
+/** Any of such a source's files may have come late. */
+const wholeIfUntracked = (poll: Poll): Poll =>
+  poll.feed.tracking?.isUntracked ? { ...poll, range: { ...poll.range, from: null }, replay: true } : poll;
+
+const addsNothing = ({ intake, facts }: WorkedRun): boolean =>
+  !intake?.batch?.freshRows &&
+  [intake?.records, ...(intake?.revised ?? [])].every((part) => !part?.changes.some(({ add }) => add?.count)) &&
+  facts.every(({ oldestNew, result }) => oldestNew === null && result.written + result.deleted === 0);
 
 /** A fact that is new, or has a new column, gets its table even while it has no rows. */
 const needsTable = (feed: BoundFeed, { rules }: State): boolean =>

@@ -1,5 +1,4 @@
 import { refusal } from "../../../adapters/errors.js";
-import type { Erasure } from "../../../sql/clean/erasure.js";
 import { newSpellings } from "../../../sql/clean/spellings.js";
 import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
@@ -16,7 +15,7 @@ import type { Session } from "../session.js";
 import type { Seen } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
-import type { Staged } from "./stage.js";
+import type { Reading, Staged } from "./stage.js";
 import { rawRowsOf, stage } from "./stage.js";
 import { checkTypes } from "./types.js";
 import type { Delivery } from "./window.js";
@@ -60,19 +59,19 @@ export async function stageIdentifiers(
   session: Session,
   base: State,
   sources: readonly Delivery<BoundSource>[],
-  erasure: Erasure | undefined,
+  reading: Reading,
 ): Promise<ReadBatch | undefined> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
-  const raw = rawRowsOf(deliveries);
+  const raw = rawRowsOf(deliveries, reading.history);
   if (!raw) return undefined;
-  const staged = await stage(session, base, raw, erasure);
+  const staged = await stage(session, base, raw, reading);
   const tally = await session.query(tallyBatch(staged, MAX_TYPE_PAIRS + 1));
 
   const distinct = (rows: readonly Fields[], column: string) =>
     new Set(rows.flatMap((row) => row.optionalText(column) || []));
   const admitted = tally.filter((row) => row.optionalText("problem") === null);
   const seen = {
-    sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 ? feed.source : []))),
+    sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 || reading.history ? feed.source : []))),
     identifierTypes: distinct(tally, "identifier_type"),
     entityTypes: distinct(admitted, "entity_type"),
   };
@@ -90,11 +89,11 @@ export async function stageIdentifiers(
     if (problem) dropped[problem] += row.count("offered_rows");
   }
   const oldestNew = new Map<string, Stamp>();
-  for (const [place, { feed, rowCount }] of deliveries.entries()) {
+  for (const [place, { feed, rowCount, takenRows = rowCount }] of deliveries.entries()) {
     const own = tally.filter((row) => row.count("feed") === place);
     const [oldest] = own.flatMap((row) => row.optionalStamp("oldest_new") ?? []).sort();
     if (oldest) oldestNew.set(feedId(feed), oldest);
-    warnOfSource(session, feed.name, rowCount, own);
+    warnOfSource(session, feed.name, staged.passedOver ? 0 : takenRows, own);
   }
   checkTypes(session, base, seen);
 

@@ -16,10 +16,14 @@ import { factColumns, Layouts, shapeOf } from "./layout.js";
 import { openFeed } from "./open.js";
 import { presetStamp } from "./presets.js";
 import { feedsOf, missingSegmentColumns } from "./segment.js";
+import type { Tracker, Tracking } from "./tracking.js";
+import { trackerOf } from "./tracking.js";
 
 interface Bound extends Feed {
   /** Changes when the config names other rows or takes more from them, so that the old watermark says nothing. */
   readonly origin: string;
+  /** Only for files, where those that have been read are left out of `relation`. */
+  readonly tracking?: Tracking | undefined;
 }
 
 export interface BoundSource extends Bound {
@@ -39,11 +43,12 @@ export type BoundFeed = BoundSource | BoundFact;
 
 const FILE_MODIFIED: Column = { name: FILE_MODIFIED_COLUMN, kind: "datetime", type: "TIMESTAMP" };
 
-/** The facts' columns and the tables that `state` has absorbed must still be there. */
+/** The facts' columns and the tables that `state` has absorbed must still be there. `files` is which of a glob's to open. */
 export async function bindFeeds(
   session: Session,
   configs: readonly AnyFeedConfig[],
   state: State,
+  files: "unread" | "all",
 ): Promise<{ feeds: BoundFeed[]; faults: FeedFault[] }> {
   const feeds: BoundFeed[] = [];
   const faults: FeedFault[] = [];
@@ -53,7 +58,11 @@ export async function bindFeeds(
     const parts: BoundFeed[] = [];
     const partFaults = [...found.faults];
     for (const part of found.feeds) {
-      const bound = await bindFeed(session, part, layouts);
+      const isTracked = files === "unread" && part.origin.kind === "file";
+      const tracker = isTracked
+        ? await trackerOf(session, state, part, originHash(part, presetStamp(part).ingestedAt))
+        : undefined;
+      const bound = await bindFeed(session, part, layouts, tracker);
       if (Array.isArray(bound)) partFaults.push(...bound);
       else parts.push(bound);
     }
@@ -63,13 +72,18 @@ export async function bindFeeds(
   return { feeds, faults };
 }
 
-async function bindFeed(session: Session, config: AnyFeedConfig, layouts: Layouts): Promise<BoundFeed | FeedFault[]> {
+async function bindFeed(
+  session: Session,
+  config: AnyFeedConfig,
+  layouts: Layouts,
+  tracker: Tracker | undefined,
+): Promise<BoundFeed | FeedFault[]> {
   const { name, source, origin, vintage, ingestedAtFallback, dateOrder } = config;
   const needed = config.kind === "fact" ? factColumns(config) : sourceColumns(config);
   const stamps = vintage ? [] : [presetStamp(config).ingestedAt, ingestedAtFallback];
   const expected =
     config.kind === "fact" ? [...layouts.columnNames(config), config.deleted] : optionalSourceColumns(config);
-  const opened = await openFeed(session, config, [...needed, config.occurredAt, ...stamps], expected);
+  const opened = await openFeed(session, config, [...needed, config.occurredAt, ...stamps], expected, tracker?.known);
   if ("code" in opened) return [opened];
 
   const finder = new ColumnFinder(opened.columns);
@@ -116,6 +130,7 @@ async function bindFeed(session: Session, config: AnyFeedConfig, layouts: Layout
     dateOrder,
     lookback: vintage ? null : lookback,
     origin: originHash(config, ingestedAt),
+    tracking: opened.marks && tracker?.track(opened.marks, opened.columns),
     ...meaning,
   };
 }

@@ -1,5 +1,9 @@
+import type { Column } from "../../../sql/dialect.js";
+import type { KeyShape, LongForm, SourceKeys, WideForm } from "../../../sql/read/form.js";
 import { COMPANIONS, type SourceForm } from "../../../sql/read/form.js";
-import type { AnyFeedConfig, SourceConfig } from "../../config/model.js";
+import type { AnyFeedConfig, Keying, SourceConfig } from "../../config/model.js";
+import { keyedBy, sourceRule } from "../store/config-rules.js";
+import { shortHash } from "../store/names.js";
 import { ColumnFinder } from "./columns.js";
 import { presetColumns, presetForm } from "./presets.js";
 
@@ -9,13 +13,19 @@ export const LONG_FORM = ["edge_id", "entity_type", "identifier_type", "identifi
 export function sourceColumns(source: SourceConfig): (string | undefined)[] {
   if (source.preset) return presetColumns(source);
   if (source.companion) return [...COMPANIONS[source.companion].required];
-  return [...(source.identifiers?.map(({ column }) => column) ?? LONG_FORM), source.eventId];
+  return [
+    ...(source.identifiers?.map(({ column }) => column) ?? LONG_FORM),
+    source.eventId,
+    ...(source.keying?.key ?? []),
+    source.keying?.revision,
+  ];
 }
 
 /** Configured columns that some files of the source may lack. */
 export const optionalSourceColumns = (source: SourceConfig): (string | undefined)[] => [
   source.eventName,
   source.validTo,
+  source.keying?.deleted,
   ...source.traits.map(({ column }) => column),
   ...source.relationships.map(({ isActive }) => isActive),
 ];
@@ -31,6 +41,51 @@ export function formOf(source: SourceConfig, finder: ColumnFinder): SourceForm {
     ]);
     return { form: source.companion, columns };
   }
+  const form = ownForm(source, finder);
+  return source.keying ? { ...form, keys: sourceKeys(source, source.keying, form, finder) } : form;
+}
+
+export function keyShapeOf({ key, revision, deleted, ignore }: Keying, finder: ColumnFinder): KeyShape {
+  const optional = (name: string | undefined) => (name === undefined ? undefined : finder.required(name));
+  for (const name of ignore) if (!finder.peek(name)) finder.missing.push(name);
+  return { key: key.map((name) => finder.required(name)), revision: optional(revision), deleted: optional(deleted) };
+}
+
+/** Only what nexus takes from a row makes a version distinct, so a loader's own columns never do. */
+function sourceKeys(source: SourceConfig, keying: Keying, form: WideForm | LongForm, finder: ColumnFinder): SourceKeys {
+  const { former_links: _, ...rule } = sourceRule(source);
+  const ignored = keying.ignore.map((name) => finder.peek(name));
+  const unlessIgnored = (column: Column | undefined) => (ignored.includes(column) ? undefined : column);
+  const byName = (columns: readonly (Column | undefined)[]) =>
+    columns
+      .flatMap((column) => unlessIgnored(column) ?? [])
+      .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
+  const said =
+    form.form === "wide"
+      ? byName([...form.traits.map(({ column }) => column), ...form.relationships.map(({ isActive }) => isActive)])
+      : [];
+  const times = [source.occurredAt ?? "occurred_at", source.validTo ?? "valid_to"].map((name) => finder.peek(name));
+  const payload = [
+    ...(form.form === "wide"
+      ? [...form.identifiers.map(({ column }) => column), unlessIgnored(form.eventName)]
+      : [form.edgeId, form.entityType, form.identifierType, form.identifierValue, form.role]),
+    ...[form.eventId, ...times.map((column) => (column && finder.used.has(column) ? column : undefined))].map(
+      unlessIgnored,
+    ),
+    ...said,
+  ];
+  const taken = [...source.traits, ...source.relationships, ...keying.ignore]
+    .map((entry) => JSON.stringify(entry))
+    .sort();
+  return {
+    ...keyShapeOf(keying, finder),
+    keyed: keyedBy(source.source, sourceRule(source)),
+    payload,
+    shape: shortHash(JSON.stringify([rule, taken])),
+  };
+}
+
+function ownForm(source: SourceConfig, finder: ColumnFinder): WideForm | LongForm {
   const eventId = finder.configured(source.eventId, "event_id");
   if (source.identifiers) {
     return {

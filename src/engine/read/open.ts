@@ -1,4 +1,5 @@
 import { EXIT, messageOf, NexusError } from "../../../adapters/errors.js";
+import type { FileMark, KnownFiles } from "../../../adapters/files.js";
 import type { Column } from "../../../sql/dialect.js";
 import { type Sql, userTable } from "../../../sql/fragment.js";
 import { configuredQuery } from "../../../sql/query.js";
@@ -9,6 +10,7 @@ import { type FeedFault, type FeedName, feedFault } from "./faults.js";
 export interface Opened {
   readonly relation: Sql;
   readonly columns: readonly Column[];
+  readonly marks?: readonly FileMark[] | undefined;
 }
 
 /** Finds a feed's table, query or files. `needed` are the columns that the config names. */
@@ -17,6 +19,7 @@ export async function openFeed(
   feed: FeedName & Pick<FeedConfig, "origin">,
   needed: readonly (string | undefined)[],
   expected: readonly (string | undefined)[] = [],
+  known?: KnownFiles,
 ): Promise<Opened | FeedFault> {
   const { connection } = session;
   const { origin } = feed;
@@ -40,6 +43,7 @@ export async function openFeed(
       pattern: origin.written,
       requiredColumns,
       expectedColumns,
+      known,
     });
     for (const warning of files.warnings) session.warn(`${feedTitle(feed)}: ${warning}`);
     return files;

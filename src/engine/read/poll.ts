@@ -42,10 +42,16 @@ export const extentOf = (row: Fields): Extent => ({
 export const sameRows = (a: Fingerprint, b: Fingerprint | undefined): boolean =>
   a.rows === b?.rows && a.checksum === b.checksum;
 
-/** A feed is read from `watermark - lookback`, or from its start if it is new or now points at other rows. */
+export const NO_ROWS: Fingerprint = { rows: 0, checksum: "0" };
+
+/** A feed is read from `watermark - lookback`, or from its start if it is new or now points at other rows. Every row of an unread file is news. */
 export function planRead(feed: BoundFeed, stored: Mark | undefined, until: Stamp | null): PlannedRead {
   const mark = stored?.origin === feed.origin ? stored : undefined;
   const watermark = mark?.watermark ?? null;
+  if (feed.tracking && !feed.tracking.isUntracked) {
+    const blank = mark && { ...mark, behind: NO_ROWS, ahead: NO_ROWS };
+    return { feed, mark: blank, watermark, known: false, range: { from: feed.tracking.from, to: until }, replay: true };
+  }
   const from = watermark && feed.lookback !== null ? addMicros(watermark, -feed.lookback) : null;
   return { feed, mark, watermark, known: mark !== undefined, range: { from, to: until }, replay: false };
 }

@@ -1,11 +1,12 @@
-import type { Erasure } from "../../../sql/clean/erasure.js";
 import { type Sql, unionAll } from "../../../sql/fragment.js";
+import { keyedForm } from "../../../sql/read/form.js";
 import { offerRecords, RECORD_STORE, tallyRecords } from "../../../sql/read/records.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { RECORD_HISTORY } from "../../../sql/store/history.js";
 import { rankVersions } from "../../../sql/store/ranking.js";
 import { RECORDS } from "../../../sql/store/tables.js";
-import { hashedColumns, hashVersions, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
+import { CHANGES, hashedColumns, hashVersions, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
+import { Fields } from "../fields.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
@@ -13,12 +14,23 @@ import { nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { ScrubbedRows } from "./erase.js";
 import { scrubRecords } from "./erase.js";
+import type { Reading } from "./stage.js";
+import { screenUndone } from "./undone.js";
 import type { Delivery } from "./window.js";
 
 export interface RecordMerge {
   readonly versions: Sql;
   readonly traitNames: readonly string[];
-  readonly change: TableChange;
+  /** Every version that the sources offer, as `hashVersions` gives them. */
+  readonly offered: Sql;
+  readonly changes: readonly TableChange[];
+}
+
+interface RecordReading extends Reading {
+  /** The identifier rows that came with the records, where erasure has been through them. */
+  readonly rows: ScrubbedRows | undefined;
+  /** The records of the rows that keyed sources have set aside, and have warned of. */
+  readonly rejected: readonly Sql[];
 }
 
 const MAX_TALLY_ROWS = 20_000;
@@ -28,16 +40,19 @@ export async function mergeRecords(
   session: Session,
   base: State,
   deliveries: readonly Delivery<BoundSource>[],
-  erasing: { readonly erasure: Erasure; readonly rows: ScrubbedRows | undefined } | undefined,
+  { erasure, readsUndone, ...reading }: RecordReading,
 ): Promise<RecordMerge | undefined> {
-  const offered = deliveries.flatMap(({ feed, rows }) =>
-    offerRecords(feed, feed.form, rows, session.config.identifiers),
-  );
-  if (offered.length === 0) return undefined;
+  const selects = [
+    ...deliveries.flatMap(({ feed, rows }) => offerRecords(feed, feed.form, rows, session.config.identifiers)),
+    ...reading.rejected,
+  ];
+  if (selects.length === 0) return undefined;
   session.progress("events, traits and relationships");
-  const select = hashVersions(RECORD_STORE, unionAll(offered));
+  const offered = hashVersions(RECORD_STORE, unionAll(selects));
+  const offer = { store: RECORD_STORE, rows: offered, held: base.tables.read(RECORDS) };
+  const { rows: select, changes } = await screenUndone(session, base.tables, offer, readsUndone);
   const columns = hashedColumns(RECORD_STORE);
-  const scrubbed = erasing && (await scrubRecords(session, erasing.erasure, { select, columns }, erasing.rows));
+  const scrubbed = erasure && (await scrubRecords(session, erasure, { select, columns }, reading.rows));
   const rows = scrubbed?.versions ?? select;
   const near = base.tables.isEmpty(RECORDS) ? undefined : await storedNear(session, RECORD_HISTORY, offeredKeys(rows));
   const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };
@@ -46,7 +61,9 @@ export async function mergeRecords(
     rankVersions(RECORD_STORE, { rows, isScrubbed: scrubbed !== undefined }, held, nextRunId(base)),
   );
   const tally = await session.query(tallyRecords(versions, MAX_TALLY_ROWS));
+  const unkeyed = deliveries.flatMap(({ feed }) => (keyedForm(feed.form) ? [] : feed.source));
   for (const row of tally.filter((counts) => counts.text("kind") === "rejected" && counts.count("new_rows") > 0)) {
+    if (!unkeyed.includes(row.text("source"))) continue;
     session.warn(
       `Source ${row.text("source")}: ${counted(row.count("new_rows"), "record")} went to nexus_rejected_rows, as ${row.text("label")}.`,
     );
@@ -54,11 +71,7 @@ export async function mergeRecords(
   return {
     versions,
     traitNames: tally.flatMap((row) => (row.text("kind") === "trait" ? row.text("label") : [])),
-    change: storeVersions(
-      RECORD_STORE,
-      versions,
-      tally[0]?.count("all_changed") ?? 0,
-      tally[0]?.count("all_replaced") ?? 0,
-    ),
+    offered,
+    changes: [...changes, ...storeVersions(RECORD_STORE, versions, (tally[0] ?? new Fields({})).counts(CHANGES))],
   };
 }

@@ -21,7 +21,12 @@ export async function pollSelected(
   base: State,
   { select, until, replay }: ReadRequest,
 ): Promise<Poll[]> {
-  const { feeds, faults } = await bindFeeds(session, selectFeeds(session.config, select), base);
+  const { feeds, faults } = await bindFeeds(
+    session,
+    selectFeeds(session.config, select),
+    base,
+    replay ? "all" : "unread",
+  );
   const reads = feeds.map((feed) => {
     const mark = base.marks.get(feedId(feed));
     if (mark && mark.origin !== feed.origin)

@@ -28,6 +28,7 @@ import { nextRunId } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { ScrubbedRows } from "./erase.js";
 import { restoreIds, scrubRows } from "./erase.js";
+import { screenRows } from "./undone.js";
 import type { Delivery } from "./window.js";
 
 export interface Staged extends Spelled {
@@ -37,16 +38,34 @@ export interface Staged extends Spelled {
   readonly tables: Tables;
   /** Only where something has been forgotten. */
   readonly scrubbed: ScrubbedRows | undefined;
+  /** The rows that were left out since they had been undone, if any. */
+  readonly passedOver: Sql | undefined;
+}
+
+/** What rows meet on their way in. */
+export interface Reading {
+  readonly erasure: Erasure | undefined;
+  readonly readsUndone: boolean | undefined;
+  /** Further raw rows, from an earlier epoch. */
+  readonly history: Sql | undefined;
+  /** Whether some stored rows have just been given a new stamp. */
+  readonly hasRestamped: boolean;
 }
 
 /** The raw rows of those sources that give identifiers, if any does. */
-export function rawRowsOf(sources: readonly Delivery<BoundSource>[]): Sql | undefined {
+export function rawRowsOf(sources: readonly Delivery<BoundSource>[], history?: Sql): Sql | undefined {
   const raw = sources.flatMap(({ feed, rows }) => (givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows) : []));
-  return raw.length > 0 ? joinFeeds(raw) : undefined;
+  const all = history ? [...raw, history] : raw;
+  return all.length > 0 ? joinFeeds(all) : undefined;
 }
 
 /** Cleans each spelling, keeps out what is forgotten, and gives each row once, beside the stored rows of the same edges. */
-export async function stage(session: Session, base: State, raw: Sql, erasure: Erasure | undefined): Promise<Staged> {
+export async function stage(
+  session: Session,
+  base: State,
+  raw: Sql,
+  { erasure, readsUndone, hasRestamped }: Reading,
+): Promise<Staged> {
   const { identifiers } = session.config;
   const { salt, restoresIds } = base.rules;
   const runId = nextRunId(base);
@@ -60,21 +79,35 @@ export async function stage(session: Session, base: State, raw: Sql, erasure: Er
       { rows: await session.scratch("unscrubbed rows", unscrubbed), spellings: all },
       runId,
     ));
-  const offered = scrubbed ? batchOf(scrubbed.rows, {}) : unscrubbed;
+  const screened = await screenRows(
+    session,
+    base.tables,
+    scrubbed ? batchOf(scrubbed.rows, {}) : unscrubbed,
+    readsUndone,
+  );
+  const offered = screened.rows;
   const tables = salt && restoresIds ? await restoreIds(session, salt, subquery(offered), base.tables) : base.tables;
   const keys = scrubbed ? sql`SELECT edge_key FROM ${scrubbed.rows}` : edgeKeysOf(raw);
-  // The probe reads the rows as they are stored, so it would miss those that have just been renamed.
-  const findNear = async () => (tables === base.tables ? storedNear(session, ROW_HISTORY, keys) : sql`TRUE`);
+  // The probe reads the rows as they are stored, so it would miss those that have just changed.
+  const findNear = async () =>
+    tables === base.tables && !hasRestamped ? storedNear(session, ROW_HISTORY, keys) : sql`TRUE`;
   const near = tables.isEmpty(ROWS) ? undefined : await findNear();
   const batch = await fold(session, offered, tables, near);
   const returns =
-    temporalTypes(identifiers).length > 0 && (await session.scratch("returns", returningRows(offered, tables)));
+    temporalTypes(identifiers).length > 0 &&
+    (await screenRows(
+      session,
+      tables,
+      batchOf(await session.scratch("returns", returningRows(offered, tables)), {}),
+      readsUndone,
+    ));
   return {
-    rows: returns ? subquery(unionAll([batch, returns].map((rows) => batchOf(rows, {})))) : batch,
+    rows: returns ? subquery(unionAll([batchOf(batch, {}), returns.rows])) : batch,
     spellings: scrubbed ? where(all, isIn("spelling_id", admittedRows(batch))) : all,
     hasStored: near !== undefined,
-    tables,
+    tables: tables.with(...screened.changes, ...(returns ? returns.changes : [])),
     scrubbed,
+    passedOver: screened.passedOver,
   };
 }
 

@@ -1,20 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { CLOCK_LEEWAY } from "../../../sql/clean/revision.js";
+import type { Column } from "../../../sql/dialect.js";
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { copyWindow, stampedAfter, stampedRows, survey, type Window } from "../../../sql/read/window.js";
 import { addMicros, microsOf, type Stamp } from "../../../sql/stamp.js";
 import { feedTitle } from "../../config/model.js";
 import type { Fields } from "../fields.js";
-import { counted } from "../phrases.js";
+import { counted, some } from "../phrases.js";
 import type { Session } from "../session.js";
-import { type Fingerprint, fingerprintOf, type Mark } from "../store/state.js";
+import { fingerprintOf, type Mark } from "../store/state.js";
 import type { BoundFact, BoundFeed, BoundSource } from "./bind.js";
 import { type FeedFault, feedFault } from "./faults.js";
+import { fillableColumns } from "./fill.js";
 import {
   byFeed,
   DATE_ORDER_REMEDY,
   type Extent,
   extentOf,
   movingStamp,
+  NO_ROWS,
   nullStamps,
   type Poll,
   planRead,
@@ -22,6 +26,7 @@ import {
   sameRows,
   stampsMoved,
 } from "./poll.js";
+import type { TrackedFiles } from "./tracking.js";
 
 /** One feed's share of a run. */
 export interface Delivery<Feed extends BoundFeed = BoundFeed> {
@@ -34,10 +39,15 @@ export interface Delivery<Feed extends BoundFeed = BoundFeed> {
   /** The copied rows that may be new, or the wide rows that a preset makes of them. */
   readonly rows: Sql;
   readonly rowCount: number;
+  /** Only for a keyed source: how many of its versions are worth taking apart. */
+  readonly takenRows?: number;
+  /** Whether the loader has left out any value that a record had before. */
+  readonly hasGaps: boolean;
   readonly from: Stamp | null;
   readonly to: Stamp | null;
   /** How far the feed is absorbed once the run commits. */
   readonly mark: Mark;
+  readonly tracked: TrackedFiles | undefined;
 }
 
 type CopiedWindow = Poll & Window;
@@ -50,7 +60,12 @@ export async function copyWindows(
   const windows: CopiedWindow[] = [];
   for (const poll of polls) {
     session.progress(poll.feed.name);
-    windows.push({ ...poll, table: await fixWindow(session, poll) });
+    windows.push({
+      ...poll,
+      table: await fixWindow(session, poll),
+      fillable: fillableColumns(poll.feed),
+      activities: activityColumns(poll.feed),
+    });
   }
   const surveyed = windows.length > 0 ? byFeed(windows, await session.query(survey(windows))) : [];
   const faults = surveyed.flatMap(([window, row]) => windowFaults(window, row));
@@ -61,6 +76,12 @@ export async function copyWindows(
   const deliveries: Delivery[] = [];
   for (const [window, row] of surveyed) deliveries.push(await widen(session, deliveryOf(window, row)));
   return { deliveries, faults };
+}
+
+function activityColumns(feed: BoundFeed): Column[] {
+  const form = feed.kind === "source" ? feed.form : undefined;
+  if (form?.form === "wide") return form.select ? [] : form.relationships.flatMap(({ isActive }) => isActive ?? []);
+  return form?.form === "relationships" ? [form.columns.get("is_active") ?? []].flat() : [];
 }
 
 /** A whole table is costly to copy, and one that cannot change need not be. */
@@ -104,7 +125,14 @@ function windowFaults({ feed }: CopiedWindow, row: Fields): FeedFault[] {
   return faults;
 }
 
-function warnOf(session: Session, { feed }: CopiedWindow, row: Fields): void {
+function warnOf(session: Session, { feed, activities }: CopiedWindow, row: Fields): void {
+  const odd = row.count("odd_activities");
+  if (odd > 0) {
+    session.warn(
+      `${feedTitle(feed)}: ${some([...new Set(activities.map(({ name }) => name))])} says neither active nor inactive in ${counted(odd, "row")}, ` +
+        `such as "${row.text("activity_example")}". It is taken as active. Give it as true or false, in the source or in a query: over it.`,
+    );
+  }
   const future = row.count("ahead_rows");
   if (future > 0) {
     session.warn(
@@ -121,8 +149,6 @@ function warnOf(session: Session, { feed }: CopiedWindow, row: Fields): void {
   }
 }
 
-const NO_ROWS: Fingerprint = { rows: 0, checksum: "0" };
-
 /** A read that leaves out part of the ordinary window cannot vouch for it, so it leaves the mark as it was. */
 function markAfter({ feed, mark, watermark, range }: CopiedWindow, row: Fields): Mark {
   const { from } = planRead(feed, mark, null).range;
@@ -138,15 +164,14 @@ function markAfter({ feed, mark, watermark, range }: CopiedWindow, row: Fields):
   };
 }
 
-/** A loader in another time zone can be this far ahead, and its stamps are still in order. */
-const CLOCK_LEEWAY = 86_400_000_000n;
-
 function deliveryOf(window: CopiedWindow, row: Fields): Delivery {
   const { feed, table, mark, watermark, replay } = window;
   const { rows, lowest, highest } = extentOf(row);
   const old = fingerprintOf(row, "old");
   // Where nothing has changed behind the watermark, those rows need not be offered again.
   const settled = !replay && watermark !== null && sameRows(old, mark?.behind);
+  // Files that were absorbed before they were tracked are read once more, but as far as is known hold nothing new.
+  const isRecheck = feed.tracking?.isUntracked && !window.hasNews;
   const futureRows = row.count("ahead_rows");
   return {
     feed:
@@ -154,11 +179,13 @@ function deliveryOf(window: CopiedWindow, row: Fields): Delivery {
     polledAt: window.extent.clock,
     watermark,
     futureRows,
+    hasGaps: row.count("gapped_rows") > 0,
     rows: settled ? stampedAfter(table, watermark) : row.count("stampless_rows") > 0 ? stampedRows(table) : table,
-    rowCount: settled ? rows - old.rows : rows,
+    rowCount: isRecheck ? 0 : settled ? rows - old.rows : rows,
     from: settled ? row.optionalStamp("lowest_new") : lowest,
     to: highest,
     mark: markAfter(window, row),
+    tracked: feed.tracking?.after(window.range.to),
   };
 }
 

@@ -30,6 +30,8 @@ export interface Delta {
   readonly batch?: Batch | undefined;
   /** The type and value of each identifier that may have lost a link. Their entities are reopened. */
   readonly loosened?: Sql | undefined;
+  /** How many stored rows stop counting. */
+  readonly withdrawnRows?: number;
   /** Only where the operation changes that. */
   readonly hasPairDecisions?: boolean;
   /** Whether it makes a decision about a pair, which must not contradict another. */

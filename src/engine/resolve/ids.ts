@@ -1,7 +1,9 @@
 import { type Sql, subquery } from "../../../sql/fragment.js";
+import { idsBefore } from "../../../sql/resolve/former-ids.js";
 import { hubsOfLinks, withNames } from "../../../sql/resolve/hubs.js";
 import { movesOf, type Prior, priorInEpoch } from "../../../sql/resolve/ids.js";
-import { compareWithFormer, listParts, moveMapping, tallyMoves } from "../../../sql/resolve/moves.js";
+import { compareWithFormer, droppedFrom, listParts, moveMapping, tallyMoves } from "../../../sql/resolve/moves.js";
+import { linkMembers } from "../../../sql/resolve/pairs.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { identifierOf } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
@@ -25,7 +27,7 @@ export interface Counts {
   readonly reobserved: number;
   /** Entities that were split off, or that took identifiers from another. */
   readonly split: number;
-  /** Identifiers that were forgotten. */
+  /** Identifiers that were forgotten, or that no row carries any longer. */
   readonly removed: number;
   /** Pairs that a limit refuses, and did not before. */
   readonly refused: number;
@@ -74,7 +76,9 @@ export interface Moves {
   readonly fused: number;
   /** Only where a mapping is replaced. */
   readonly idChanges: IdChanges | undefined;
-  /** Only where entities were reopened. */
+  /** Only where that drops identifiers which the log has told of. */
+  readonly dropped: { readonly rows: Sql; readonly count: number } | undefined;
+  /** Only where a command has reopened entities. */
   readonly parts: readonly Part[] | undefined;
   readonly rounds: number;
 }
@@ -87,16 +91,25 @@ export async function assignIds(
   { scope, groups }: { scope: Scope; groups: Groups },
   prior: Prior = priorInEpoch(base.epoch, nextRunId(base)),
 ): Promise<Moves> {
-  const { reopened } = scope;
+  const { reopened, arrived } = scope;
   const { tables } = groups;
   // Priority matters only to an id whose identifiers may part.
   const priority = (reopened ?? prior.claims) || groups.isContested ? scope.policy.priority : [];
-  const table = await session.scratch("moves", movesOf(groups.labelled, tables, { ...prior, priority }, reopened));
+  const past =
+    prior.undoing && (await session.scratch("ids before", idsBefore(prior.undoing, groups.labelled, tables)));
+  const table = await session.scratch(
+    "moves",
+    movesOf(groups.labelled, tables, { ...prior, priority, past }, reopened),
+  );
   // A reopened entity's hubs are no news.
-  const hubs = reopened ? undefined : subquery(hubsOfLinks(groups.linkMembers, HUB_NEIGHBOURS));
+  const links = reopened ? arrived && (await session.scratch("new links", linkMembers(arrived))) : groups.linkMembers;
+  const hubs = links && subquery(hubsOfLinks(links, HUB_NEIGHBOURS));
   const tally = await session.one(tallyMoves(table, groups.nodes, hubs));
   if (hubs && tally.count("hubs_found") > 0)
     await warnOfHubs(session, withNames(hubs, groups.nodes), (hub) => hubAdvice(scope.policy, hub));
+  const { former, isLogged } = prior;
+  const idChanges = former && (await session.one(compareWithFormer(table, former))).counts(ID_CHANGES);
+  const count = isLogged ? idChanges?.identifiers_dropped : undefined;
   return {
     table,
     moved: tally.count("moved"),
@@ -109,8 +122,13 @@ export async function assignIds(
     },
     entitiesAdded: tally.count("started") - tally.count("retired"),
     fused: tally.count("fused"),
-    idChanges: prior.former && (await session.one(compareWithFormer(table, prior.former))).counts(ID_CHANGES),
-    parts: reopened && (await session.query(listParts(reopened, table, scope.policy, PARTS_LISTED))).map(partOf),
+    idChanges,
+    dropped:
+      former && count ? { rows: await session.scratch("dropped", droppedFrom(former, table)), count } : undefined,
+    parts:
+      reopened && !arrived
+        ? (await session.query(listParts(reopened, table, scope.policy, PARTS_LISTED))).map(partOf)
+        : undefined,
     rounds: groups.rounds,
   };
 }

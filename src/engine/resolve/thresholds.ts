@@ -51,7 +51,7 @@ export async function findExcess(
   resolution: Resolution | undefined,
 ): Promise<Excess | undefined> {
   // Taking links away must always be possible.
-  if (!batch || !resolution?.moved || kind === "split" || kind === "forget") return undefined;
+  if (!batch || !resolution?.moved || kind === "split" || kind === "forget" || kind === "undo") return undefined;
   const { fused, entitySize, merged } = session.config.failIf;
   const set = { fused, entity_size: entitySize, merged };
   const bounds = { ...set, fused: fused ?? (canBeUndone(kind) ? USUAL_FUSED : undefined) };

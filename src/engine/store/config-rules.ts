@@ -1,6 +1,7 @@
 import { groupBy } from "../../../sql/group.js";
 import type { Normalizer, Party, TypeSettings } from "../../../sql/settings.js";
 import type { Match } from "../../../sql/store/facts.js";
+import type { Keyed } from "../../../sql/store/source-versions.js";
 import type {
   AnyFeedConfig,
   FactConfig,
@@ -28,6 +29,10 @@ export interface SourceRule {
   readonly occurred_at?: string;
   readonly valid_to?: string;
   readonly encoding?: string;
+  readonly key?: readonly string[];
+  readonly revision?: string;
+  readonly deleted?: string;
+  readonly former_links?: "keep";
 }
 
 export interface FactRule {
@@ -66,7 +71,19 @@ export const typeRule = ({ normalize, countryCode, placeholders, temporal }: Typ
   ...(temporal && { temporal }),
 });
 
-export function sourceRule({ identifiers, eventId, eventName, occurredAt, validTo, origin }: SourceConfig): SourceRule {
+/** Absent where the stamp is the revision. */
+const revisionColumn = ({ keying, vintage, ingestedAt }: SourceConfig): string | undefined =>
+  !vintage && keying?.revision?.toLowerCase() === ingestedAt.toLowerCase() ? undefined : keying?.revision;
+
+export const keyedBy = (source: string, rule: SourceRule): Keyed => ({
+  source,
+  byStamp: rule.revision === undefined,
+  hasDeletions: rule.deleted !== undefined,
+  keepsFormerLinks: rule.former_links === "keep",
+});
+
+export function sourceRule(source: SourceConfig): SourceRule {
+  const { identifiers, eventId, eventName, occurredAt, validTo, origin, keying } = source;
   const encoding = origin.kind === "file" ? origin.options.encoding : undefined;
   const keys = given({
     event_id: eventId,
@@ -78,6 +95,9 @@ export function sourceRule({ identifiers, eventId, eventName, occurredAt, validT
   return {
     ...(identifiers && { identifiers: identifiers.map(lowerColumn) }),
     ...Object.fromEntries(keys.filter(([key, column]) => column !== key)),
+    ...(keying && { key: keying.key.map((column) => column.toLowerCase()) }),
+    ...Object.fromEntries(given({ revision: revisionColumn(source), deleted: keying?.deleted })),
+    ...(keying?.keepsFormerLinks && { former_links: "keep" }),
   };
 }
 

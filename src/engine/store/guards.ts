@@ -1,29 +1,16 @@
 import { busy, refusal } from "../../../adapters/errors.js";
 import { SCRATCH_PREFIX, type TableDefinition } from "../../../sql/dialect.js";
-import {
-  COUNTED,
-  DECISIONS,
-  LOG,
-  MAPPING,
-  READS,
-  RECORDS,
-  REFUSED,
-  ROWS,
-  RUNS,
-  SPELLINGS,
-  STATE,
-  TABLES,
-  VALIDITY,
-} from "../../../sql/store/tables.js";
+import { COUNTED, DECISIONS, LOG, REFUSED, STATE, TABLES } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
-import { counted, FULL_REFRESH, formatCount } from "../phrases.js";
+import { counted, formatCount, KEEP_ALL, KEEP_IDS, refreshSteps } from "../phrases.js";
 import type { Session } from "../session.js";
 import { firstRunAdvice } from "./first-run.js";
 import { changedRules } from "./rules.js";
 import { foreignTables, loadState, type State } from "./state.js";
 
 /** `plain` rebuilds with no log; `full_refresh` rebuilds and starts an epoch; `repair` offers a range again. */
-export type RunKind = "incremental" | "plain" | "full_refresh" | "repair" | "merge" | "split" | "lift" | "forget";
+export type RunKind =
+  "incremental" | "plain" | "full_refresh" | "repair" | "merge" | "split" | "lift" | "forget" | "undo";
 
 /** How a table differs from what the last commit left, if it does. */
 export function damageTo(table: TableDefinition, state: State): string | undefined {
@@ -43,7 +30,7 @@ export function guardLog(state: State, damage: string | undefined): void {
     "log_missing",
     `${damage} The log is the system of record, so nexus will not go on without all of it.`,
     `Restore ${LOG.name} from a backup or the warehouse's time travel.`,
-    `If it is lost for good, start a new one: ${FULL_REFRESH} --accept-lost-log`,
+    ...refreshSteps("If it is lost for good, start a new one", `--accept-lost-log ${KEEP_ALL}`),
   );
 }
 
@@ -53,7 +40,7 @@ function guardDecisions(state: State): void {
   if (!damage) return;
   const remedies = [
     `Restore ${DECISIONS.name} from a backup. To take a decision back, use \`nexus lift\`.`,
-    `If it is lost for good: ${FULL_REFRESH} --accept-lost-log`,
+    ...refreshSteps("If it is lost for good, rebuild without it", `--accept-lost-log ${KEEP_ALL}`),
   ];
   throw refusal(
     "decisions_missing",
@@ -85,14 +72,17 @@ function guardIncremental(config: Config, state: State): void {
     throw refusal(
       "no_epoch",
       "These tables come from a plain `nexus run`, which keeps no log, so an incremental run cannot build on them.",
-      `Start the first epoch with: ${FULL_REFRESH}`,
+      ...refreshSteps("Start the first epoch", KEEP_IDS),
     );
   }
-  const damage = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, REFUSED, RUNS, READS].flatMap(
+  const damage = [...TABLES.filter((table) => table !== LOG && table !== DECISIONS), REFUSED].flatMap(
     (table) => damageTo(table, state) ?? [],
   );
   if (damage.length > 0) {
-    const remedies = ["Restore from a backup, to keep every id.", `Or rebuild from the sources with: ${FULL_REFRESH}`];
+    const remedies = [
+      "Restore from a backup, to keep every id.",
+      ...refreshSteps("Or rebuild from the sources", KEEP_IDS),
+    ];
     throw refusal("state_damaged", damage.join("\n"), ...remedies);
   }
   guardRules(config, state);
@@ -105,8 +95,7 @@ export function guardRules(config: Config, state: State): void {
       "rules_changed",
       ["The config changes rules that shaped data already absorbed.", ...changed].join("\n"),
       "Change the config back.",
-      "Or see what the new rules would do to all rows with: nexus full-refresh --keep-ids",
-      `And then apply them with: ${FULL_REFRESH} --keep-ids`,
+      ...refreshSteps("Or apply the new rules to all rows", KEEP_ALL),
     );
   }
 }
@@ -127,7 +116,7 @@ export function guardRun(session: Session, state: State, kind: RunKind, acceptLo
       "epoch_exists",
       `Plain \`nexus run\` rebuilds from scratch with no log, which would change the ids of epoch ${state.epoch} unannounced.`,
       "To absorb what is new, set incremental: true in the config, or: nexus run --incremental",
-      `To rebuild on purpose: ${FULL_REFRESH}`,
+      ...refreshSteps("Or rebuild on purpose", KEEP_ALL),
     );
   }
 }
@@ -147,7 +136,8 @@ export function guardReadable(session: Session, state: State, tables: readonly T
     throw refusal(
       "state_damaged",
       `${table.name} is missing.`,
-      `Restore it from a backup, or rebuild with: ${FULL_REFRESH}`,
+      "Restore it from a backup.",
+      ...refreshSteps("Or rebuild from the sources", KEEP_IDS),
     );
   }
 }
@@ -166,7 +156,7 @@ export function guardEpoch(state: State, needs: string): void {
   throw refusal(
     "no_epoch",
     `${needs} needs the log, and a plain \`nexus run\` keeps none.`,
-    `Start the first epoch with: ${FULL_REFRESH}`,
+    ...refreshSteps("Start the first epoch", KEEP_IDS),
   );
 }
 

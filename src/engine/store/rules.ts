@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { NO_POLICY, type Party, type Policy, type SettingsByType, settingsOf } from "../../../sql/settings.js";
 import type { FactLayout, Match } from "../../../sql/store/facts.js";
+import type { Keyed } from "../../../sql/store/source-versions.js";
 import { ENTITY_COLUMNS } from "../../../sql/store/tables.js";
 import { type Config, describeColumn } from "../../config/model.js";
 import {
   configKey,
   type FactRule,
   factRule,
+  keyedBy,
   type Pin,
   pinsOf,
   type SourceRule,
@@ -38,6 +40,8 @@ export interface StoredRules {
   readonly salt: string | null;
   /** Whether a forget has been lifted while stand-ins for ids were stored. */
   readonly restoresIds: boolean;
+  /** Up to this run, versions do not say which run brought them. */
+  readonly lastRunOfFormat1: number;
 }
 
 /** A map is stored as its entries. */
@@ -56,10 +60,14 @@ export function parseRules(json: string | null): StoredRules {
     policy: stored.policy ?? NO_POLICY,
     salt: stored.salt ?? null,
     restoresIds: stored.restoresIds ?? false,
+    lastRunOfFormat1: stored.lastRunOfFormat1 ?? 0,
   };
 }
 
 export const NO_RULES = parseRules(null);
+
+export const keyedSources = ({ sources }: StoredRules): Keyed[] =>
+  [...sources].flatMap(([name, rule]) => (rule.key ? keyedBy(name, rule) : []));
 
 export const serializeRules = (rules: StoredRules): string =>
   JSON.stringify(rules, (_, value: unknown) => (value instanceof Map ? [...value] : value));
@@ -172,5 +180,6 @@ export function rulesAfter(config: Config, before: StoredRules, seen: Seen, fact
     policy: policyFor(config, before),
     salt: before.salt,
     restoresIds: before.restoresIds,
+    lastRunOfFormat1: before.lastRunOfFormat1,
   };
 }

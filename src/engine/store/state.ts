@@ -17,6 +17,7 @@ import {
   TABLES,
   VALIDITY,
 } from "../../../sql/store/tables.js";
+import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE } from "../../../sql/store/version-tables.js";
 import { feedId } from "../../config/model.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
@@ -74,7 +75,18 @@ export const nextRunId = ({ lastRunId }: State): number => lastRunId + 1;
 export function afresh(state: State, epoch: number): State {
   const { entityTypes, traits, policy, salt, facts } = state.rules;
   const stores = [...facts.values()].map((fact) => storeOf(fact).table);
-  const emptied = [MAPPING, SPELLINGS, ROWS, RECORDS, VALIDITY, REFUSED, ...stores];
+  const emptied = [
+    MAPPING,
+    SPELLINGS,
+    ROWS,
+    RECORDS,
+    SOURCE_VERSIONS,
+    FORMER_STANDINGS,
+    UNDONE,
+    VALIDITY,
+    REFUSED,
+    ...stores,
+  ];
   return {
     ...state,
     epoch,

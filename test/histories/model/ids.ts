@@ -77,8 +77,9 @@ export function resolve(model, { runId, newEpoch = false, keepIds = false, actua
   model.issued = newEpoch ? new Set(model.mapping.values()) : taken;
   model.epoch += Number(newEpoch);
 
-  const rows = distinct([...model.mapping.keys(), ...(newEpoch ? [] : before.keys())]).flatMap((key) => {
+  const rows = distinct([...model.mapping.keys(), ...before.keys()]).flatMap((key) => {
     const [previous = null, id = null] = [before.get(key), model.mapping.get(key)];
+    if (newEpoch && !id) return { key, id, previous, reason: "withdrawn" };
     if (newEpoch) return { key, id, previous: previous === id ? null : previous, reason: "full_resolution" };
     return previous === id ? [] : { key, id, previous, reason: id ? reasonFor(key, previous, claims) : "removed" };
   });

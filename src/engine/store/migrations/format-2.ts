@@ -1,11 +1,12 @@
 import { failure } from "../../../../adapters/errors.js";
 import { ownTable, type Sql } from "../../../../sql/fragment.js";
-import { dropTable } from "../../../../sql/functions.js";
+import { createTable, dropTable } from "../../../../sql/functions.js";
 import { countOf, countRows } from "../../../../sql/relations.js";
 import { storeName } from "../../../../sql/store/facts.js";
 import {
   completeDecisions,
   copyRows,
+  EMPTY_TABLES,
   FORMAT_1_ROWS,
   hashKeys,
   NEW_COLUMNS,
@@ -40,6 +41,10 @@ export async function toFormat2(
     for (const name of Object.values(NEW_TABLES)) catalog.add(name);
     await checkCopy(session);
   }
+  for (const table of EMPTY_TABLES) {
+    await session.execute({ name: `create ${table.name}`, sql: createTable(table) });
+    catalog.add(table.name);
+  }
   if (catalog.has(DECISIONS.name)) await session.execute(completeDecisions(cleaning));
   const stores = [RECORDS.name, ...[...state.rules.facts.values()].map(({ slug }) => storeName(slug))];
   for (const store of stores.filter((name) => catalog.has(name))) await session.execute(hashKeys(store));
@@ -50,7 +55,7 @@ export async function toFormat2(
     format_version: 2,
     cleaning_version: 1,
     spellings: catalog.has(NEW_TABLES.spellings) ? countOf(ownTable(NEW_TABLES.spellings)) : 0,
-    rules: serializeRules(state.rules),
+    rules: serializeRules({ ...state.rules, lastRunOfFormat1: state.lastRunId }),
   });
 }
 
