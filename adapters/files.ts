@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Column } from "../sql/dialect.js";
 import { messageOf } from "./errors.js";
-import { countSetting, flagSetting, parsedSetting } from "./settings.js";
+import { countSetting, flagSetting, nameSetting, parsedSetting } from "./settings.js";
 
 /** Each row's file's modification time, as a timestamp. `vintage: auto` uses it as the stamp. */
 export const FILE_MODIFIED_COLUMN = "_nexus_modified_at";
@@ -29,7 +29,10 @@ function parseEncoding(written: string): string | undefined {
 
 /** The keys that stand beside `file:` in the config. */
 export const fileSettings = z.object({
-  format: z.enum(["csv", "tsv", "jsonl", "parquet"]).optional().describe("By default, from the file's extension."),
+  format: z
+    .enum(["csv", "tsv", "jsonl", "parquet", "xlsx"])
+    .optional()
+    .describe("By default, from the file's extension."),
   delimiter: parsedSetting(parseDelimiter, 'must be one punctuation mark in quotes, such as ";", or the word tab')
     .optional()
     .describe("By default, the comma, semicolon, tab or pipe that the header uses."),
@@ -37,6 +40,7 @@ export const fileSettings = z.object({
     .optional()
     .describe("By default UTF-8, UTF-16 or Windows-1252, from the file's bytes."),
   header_row: countSetting.optional().describe("The line that names the columns. By default it is searched for."),
+  sheet: nameSetting.optional().describe("The sheet of a workbook, by its name. By default the first."),
   quoted: flagSetting.optional().describe("False where a double quote is an ordinary character."),
 });
 

@@ -2,6 +2,7 @@
 import { corrections, files } from "./changing.js";
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
+import { matching } from "./matching.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
 import { median, SAMPLES, sideBySide } from "./timing.js";
 import { chain, customers, hub, kiosk, orders, visits } from "./workload.js";
@@ -114,6 +115,19 @@ async function limits(bench) {
   figure(`A kiosk with ${count(users)} users, and then 10 more`, `${seconds(loadTime)}, ${seconds(more)}`);
 }
 
+async function cleaning(bench) {
+  const { rows, figure, target } = bench;
+  const loads = [];
+  for (const version of [1, 2])
+    loads.push(await workload(bench, visits(0, rows, rows), { ...IDENTITY, cleaning: version }));
+  const [older, newer] = await sideBySide(
+    SAMPLES.loads,
+    loads.map(({ load }) => load),
+  );
+  figure(`First load of ${count(rows)} rows: cleaning 1, and 2`, `${seconds(older)}, ${seconds(newer)}`);
+  target("Version 2, against 1", newer / older, { atMost: 1.1 });
+}
+
 async function memory(bench) {
   const { rows, figure, target } = bench;
   const { source, project } = await workload(bench, visits(0, rows, rows), {
@@ -196,4 +210,4 @@ async function facts(bench) {
   target("That batch, against the load", increment / load, { atMost: 0.2 });
 }
 
-export const CASES = { history, limits, memory, shapes, creep, facts, corrections, files, growth };
+export const CASES = { history, limits, memory, shapes, creep, facts, corrections, files, cleaning, matching, growth };

@@ -32,7 +32,8 @@ function jobsOn(project, size, batch) {
 export async function corrections(bench) {
   const { rows, batch, figure, target } = bench;
   const loaded = [];
-  for (const size of [rows / 10, rows]) {
+  // A record has two identifiers, so it counts as two rows.
+  for (const size of [rows / 20, rows / 2]) {
     const project = bench.project(KEYED);
     await project.sql(`CREATE TABLE contacts AS ${contacts(0, size)}`);
     figure(`First load of ${count(size)} records`, seconds(project.nexus("run", "--incremental").seconds));

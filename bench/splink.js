@@ -15,6 +15,9 @@ export const installSplink = () =>
 export const runSplink = (project, ...clusterFile) =>
   timeProcess(PYTHON, [beside("splink_components.py"), project.database, ...clusterFile], project.folder);
 
+export const runSplinkLinker = (project, clusterFile) =>
+  timeProcess(PYTHON, [beside("splink_linker.py"), project.database, clusterFile], project.folder);
+
 /** The same entities, and not only as many: every identifier is in both, and entities pair off with clusters. */
 export async function checkAgainstSplink(project) {
   const file = join(project.folder, "clusters.parquet");

@@ -121,3 +121,40 @@ export const contacts = (from, to, at = "n") => `
 export const correctedContacts = (from, to, size, at) => `
   SELECT 'c' || n * 7919 % ${size} AS id, 'moved' || n || '@example.com' AS email, 'pro' AS plan, ${moment(at)} AS _ingested_at
   FROM range(${from}, ${to}) AS numbers(n)`;
+
+/** One of `many` made-up words, of which the first are the commonest. */
+const wordFor = (salt, many, syllables) => {
+  const number = `CAST(floor(${many} * pow(${chance("person", salt)}, 2)) AS BIGINT)`;
+  const letter = (letters, place) =>
+    `'${letters}'[CAST(hash(${number}, '${salt}${place}') % ${letters.length} AS INTEGER) + 1]`;
+  return Array.from({ length: syllables * 2 }, (_, place) =>
+    letter(place % 2 ? "aeiou" : "bcdfghjklmnprstvwz", place),
+  ).join(" || ");
+};
+
+/** In a person's further records, one value in ten has a wrong character, and one in 30 is missing. */
+const mistyped = (column, character) => {
+  const at = `CAST(hash(n, 'at ${column}') % length(${column}) AS INTEGER)`;
+  return `
+    CASE
+      WHEN n = person OR ${chance("n", column)} > 0.133 THEN ${column}
+      WHEN ${chance("n", column)} > 0.033 THEN ${column}[:${at}] || '${character}' || ${column}[${at} + 2:]
+    END AS ${column}`;
+};
+
+/** Four records in ten are of somebody from among the first `size`. `person` says who each really is. */
+export const people = (from, to, size) => `
+  SELECT
+    'r' || n AS id, person, ${["first", "last", "street"].map((name) => mistyped(`${name}_name`, "e"))},
+    ${mistyped("born", "1")}, ${mistyped("postcode", "1")}, ${moment("n")} AS _ingested_at
+  FROM (
+    SELECT
+      n, person, ${wordFor("first", 2000, 3)} AS first_name, ${wordFor("last", 50000, 4)} AS last_name,
+      (1 + hash(person, 'house') % 120) || ' ' || ${wordFor("street", 20000, 3)} || ' road' AS street_name,
+      strftime(DATE '1940-01-01' + CAST(hash(person, 'born') % 25000 AS INTEGER), '%Y%m%d') AS born,
+      CAST(10000 + hash(person, 'postcode') % 9000 AS TEXT) AS postcode
+    FROM (
+      SELECT n, CASE WHEN n % 5 < 3 THEN n ELSE CAST(hash(n) % ${size} // 5 * 5 + hash(n, 'of') % 3 AS BIGINT) END AS person
+      FROM range(${from}, ${to}) AS numbers(n)
+    )
+  )`;

@@ -110,6 +110,10 @@ export interface Dialect {
   rewrite(value: string, ...rewrites: readonly Rewrite[]): string;
   /** Replaces every match of a pattern that is itself SQL. */
   replaceAll(value: string, pattern: string, replacement: string): string;
+  /** Where a part first stands, from 1, or else 0. */
+  position(part: string, value: string): string;
+  /** Levenshtein's, between ASCII texts of up to 255 characters. */
+  editDistance(value: string, other: string): string;
   /** Aggregates texts, in any order. */
   joined(value: string, separator: string): string;
   /** An expression that uses `value` several times, which is computed once where the warehouse can. */
@@ -121,6 +125,7 @@ export interface Dialect {
 
   /** Lower-case hex. */
   md5(value: string): string;
+  sha256(value: string): string;
   /** A hash of text from 0 to 2^KEY_BITS - 1. It is stored, so it must never change. */
   key(value: string): string;
   /** A cheap hash of several texts, any of them NULL, from 0 to 2^CHECKSUM_BITS - 1. A change costs one extra run. */

@@ -1,5 +1,6 @@
+import type { Rewrite } from "./dialect.js";
 import { type Column, type ColumnKind, type ColumnType, type TableDefinition, typeName } from "./dialect.js";
-import { cast, columnName, list, nothing, ownTable, type Sql, sql, timestamp, word, words } from "./fragment.js";
+import { cast, columnName, list, nothing, ownTable, type Sql, sql, text, timestamp, word, words } from "./fragment.js";
 import { LATEST, stampFromMicros } from "./stamp.js";
 
 export const now: Sql = { render: (d) => d.now };
@@ -72,3 +73,19 @@ export const FOREVER = timestamp(stampFromMicros(LATEST));
 /** Whether any row of a group, or of a `window`, passes the test. */
 export const anyRow = (test: Sql, window?: Sql): Sql =>
   sql`(${countWhere(test)}${window ? sql` OVER (PARTITION BY ${window})` : nothing} > 0)`;
+
+export const rewrite = (value: Sql, rewrites: readonly Rewrite[]): Sql => ({
+  render: (d) => d.rewrite(value.render(d), ...rewrites),
+});
+
+/** Swaps single characters. */
+export const translated = (value: Sql, swaps: readonly (readonly [from: string, to: string])[]): Sql =>
+  sql`TRANSLATE(${value}, ${text(swaps.map(([from]) => from).join(""))}, ${text(swaps.map(([, to]) => to).join(""))})`;
+
+export const positionOf = (part: Sql, value: Sql): Sql => ({
+  render: (d) => d.position(part.render(d), value.render(d)),
+});
+export const sha256 = (value: Sql): Sql => ({ render: (d) => d.sha256(value.render(d)) });
+export const editDistance = (one: Sql, other: Sql): Sql => ({
+  render: (d) => d.editDistance(one.render(d), other.render(d)),
+});

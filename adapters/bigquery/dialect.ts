@@ -91,6 +91,8 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     matches: (value, pattern) => `REGEXP_CONTAINS(${value}, ${quoteText(`^(?:${pattern})$`)})`,
     rewrite,
     replaceAll: (value, pattern, replacement) => `REGEXP_REPLACE(${value}, ${pattern}, ${quoteText(replacement)})`,
+    position: (part, value) => `STRPOS(${value}, ${part})`,
+    editDistance: (value, other) => `EDIT_DISTANCE(${value}, ${other})`,
     joined: (value, separator) => `STRING_AGG(${value}, ${quoteText(separator)})`,
     once: (value, expression) => expression(value),
     json,
@@ -99,6 +101,7 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
       `TO_JSON_STRING(STRUCT(${members.map(([name, value]) => `${value} AS ${quoteName(name)}`).join(", ")}))`,
 
     md5: (value) => `TO_HEX(MD5(${value}))`,
+    sha256: (value) => `TO_HEX(SHA256(${value}))`,
     key: (value) => `(FARM_FINGERPRINT(${value}) & ${2n ** BigInt(KEY_BITS) - 1n})`,
     checksum: (values) => `(FARM_FINGERPRINT(TO_JSON_STRING([${values.join(", ")}])) & ${2 ** CHECKSUM_BITS - 1})`,
 

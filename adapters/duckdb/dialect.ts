@@ -77,6 +77,8 @@ export const duckdbDialect: Dialect = {
   rewrite: (value, ...rewrites) =>
     rewrites.reduce((text, [from, to]) => `regexp_replace(${text}, ${quoteText(from)}, ${quoteText(to)}, 'g')`, value),
   replaceAll: (value, pattern, replacement) => `regexp_replace(${value}, ${pattern}, ${quoteText(replacement)}, 'g')`,
+  position: (part, value) => `strpos(${value}, ${part})`,
+  editDistance: (value, other) => `levenshtein(${value}, ${other})`,
   joined: (value, separator) => `string_agg(${value}, ${quoteText(separator)})`,
   once: (value, expression) => `list_transform([${value}], lambda _nexus_once: ${expression("_nexus_once")})[1]`,
   json,
@@ -85,6 +87,7 @@ export const duckdbDialect: Dialect = {
     `CAST(json_object(${members.map(([name, value]) => `${quoteText(name)}, ${value}`).join(", ")}) AS VARCHAR)`,
 
   md5: (value) => `md5(${value})`,
+  sha256: (value) => `sha256(${value})`,
   // hash() is quicker, but changes between DuckDB versions.
   key: (value) => `CAST(md5_number(${value}) >> ${128 - KEY_BITS} AS BIGINT)`,
   checksum: (values) => `CAST(hash(hash(${values.join(", ")})) >> ${64 - CHECKSUM_BITS} AS BIGINT)`,

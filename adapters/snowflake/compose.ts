@@ -1,6 +1,6 @@
 // Snowflake has no function for Unicode normal forms, so this is the standard's algorithm: decompose, order the marks,
 // recompose. Every step swaps text for its canonical equivalent, so none can join what normal form C keeps apart.
-import { MAX_VALUE_LENGTH } from "../../sql/clean/v1.js";
+import { MAX_VALUE_LENGTH } from "../../sql/clean/normalize.js";
 import { quoteText } from "./quote.js";
 import { matches, rewrite } from "./regex.js";
 import { type Pairs, type UnicodeTables, unicodeTables } from "./unicode.js";

@@ -99,6 +99,8 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     matches,
     rewrite,
     replaceAll: (value, pattern, replacement) => `REGEXP_REPLACE(${value}, ${pattern}, ${quoteText(replacement)})`,
+    position: (part, value) => `POSITION(${part} IN ${value})`,
+    editDistance: (value, other) => `EDITDISTANCE(${value}, ${other})`,
     joined: (value, separator) => `LISTAGG(${value}, ${quoteText(separator)})`,
     once: (value, expression) => expression(value),
     json,
@@ -107,6 +109,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
       `TO_JSON(OBJECT_CONSTRUCT_KEEP_NULL(${members.map(([name, value]) => `${quoteText(name)}, ${value}`).join(", ")}))`,
 
     md5: (value) => `MD5(${value})`,
+    sha256: (value) => `SHA2(${value}, 256)`,
     // HASH is quicker, but Snowflake does not promise that it stays the same.
     key: (value) => `CAST(MOD(MD5_NUMBER_LOWER64(${value}), ${2n ** BigInt(KEY_BITS)}) AS BIGINT)`,
     checksum: (values) => `BITAND(HASH(${values.join(", ")}), ${2 ** CHECKSUM_BITS - 1})`,

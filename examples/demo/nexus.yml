@@ -12,7 +12,7 @@ fail_if: { fused: 5, entity_size: 50, merged: 100 } # a run that goes past one o
 identifiers:
   user_id: { max_per_entity: 1 } # two accounts are two people, whatever they share
   email: { blocked: ["noreply@*"] }
-  phone: { country_code: 1 }
+  phone: { country: US }
   card: { temporal: true } # a loyalty card changes hands, so it never links
 
 sources:

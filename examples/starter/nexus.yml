@@ -29,7 +29,7 @@ identifiers:
   email:
     blocked: ["noreply@*", "no-reply@*", "test@test.com"]
   # phone:
-  #   country_code: 1           # completes numbers that are written the national way
+  #   country: US               # completes numbers that are written the national way
   #   max_links: 20             # a number seen beside more identifiers than this stops linking
 # Uncomment one of these, and put in your own names.
 sources:

@@ -1,8 +1,13 @@
+import type { Rewrite } from "../dialect.js";
 import { anyOf, integer, list, type Sql, sql, text } from "../fragment.js";
 import { matches } from "../functions.js";
 import { groupBy } from "../group.js";
 import type { TypeSettings } from "../settings.js";
-import { phonePatterns } from "./phone.js";
+import { TO_WHOLE_NUMBER } from "./numbers.js";
+import { PLANS } from "./plans.js";
+import { phonePatterns } from "./v1-phone.js";
+import { GMAIL, NOT_OF_MAILBOX, TO_ADDRESS, TO_BARE, TO_HOST, UUID } from "./v2.js";
+import { TO_DIGITS, toNumber } from "./v2-phone.js";
 
 // A list can have thousands of entries, so a value meets a few tests that each cover many, and not one for each.
 
@@ -11,11 +16,39 @@ const ANYTHING = "(.|\n|\r)*";
 /** Warehouses limit the size of a regular expression. */
 const PATTERNS_PER_EXPRESSION = 500;
 
+const rewritten = (value: string, ...steps: (readonly Rewrite[])[]): string =>
+  steps.flat().reduce((so, [from, to]) => so.replace(new RegExp(from, "gu"), to.replaceAll("\\", "$")), value);
+
+const fits = (value: string, pattern: string): boolean => new RegExp(`^(${pattern})$`, "u").test(value);
+
+function blockedAddress(written: string, aliases: boolean | undefined): string {
+  const address = rewritten(written.toLowerCase(), TO_ADDRESS);
+  return aliases && fits(address, GMAIL) ? `${rewritten(address, [[NOT_OF_MAILBOX, ""]])}@gmail.com` : address;
+}
+
 /** A blocked value is normalised like the data, so that it may be written as it appears in the source. */
-function blockedAs(written: string, { normalize, countryCode }: TypeSettings): string[] {
+function blockedAs(written: string, { version, normalize, countryCode, aliases }: TypeSettings): string[] {
   if (normalize === "none") return [written];
-  if (normalize === "phone") return phonePatterns(written, countryCode);
-  return [(normalize === "trim" ? written : written.toLowerCase()).trim().normalize("NFC")];
+  if (normalize === "phone" && (version === 1 || written.includes(WILDCARD)))
+    return phonePatterns(written, countryCode);
+  if (version === 1) return [(normalize === "trim" ? written : written.toLowerCase()).trim().normalize("NFC")];
+  const value = rewritten(written, TO_BARE).normalize("NFC");
+  switch (normalize) {
+    case "email":
+      return [blockedAddress(value, aliases)];
+    case "domain":
+      return [rewritten(value.toLowerCase(), TO_HOST)];
+    case "phone": {
+      const home = PLANS.filter(({ code }) => code === countryCode);
+      return [rewritten(`${countryCode ?? ""}:${rewritten(value, TO_DIGITS)}`, toNumber(home))];
+    }
+    case "id":
+      return [fits(value, UUID) ? value.toLowerCase().replace(/[{}]/g, "") : rewritten(value, TO_WHOLE_NUMBER)];
+    case "salesforce_id":
+      return fits(value, "[a-zA-Z0-9]{15}") ? [`${value}${WILDCARD}`] : [value];
+    default:
+      return [normalize === "lower" ? value.toLowerCase() : value];
+  }
 }
 
 function shapeOf(pattern: string) {

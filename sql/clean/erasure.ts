@@ -2,16 +2,16 @@ import type { Sql, Statement } from "../fragment.js";
 import { anyOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { countWhere, FOREVER, matches, md5, trim } from "../functions.js";
 import { columnsWith } from "../relations.js";
-import type { SettingsByType } from "../settings.js";
+import type { Cleaning, SettingsByType, TypeSettings } from "../settings.js";
 import { settingsOf } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
 import { selectFrom } from "../store/change.js";
 import { DECISIONS } from "../store/tables.js";
 import { addressesIn, BARE_VALUE, plainAddress } from "./addresses.js";
-import { nationalForms } from "./phone.js";
+import { cleanedRaw, isCleanedAs, withTidied } from "./normalize.js";
 import { isTemporal } from "./spellings.js";
-import type { Cleaning } from "./v1.js";
-import { cleanedAs, isCleanedAs } from "./v1.js";
+import { nationalForms } from "./v1-phone.js";
+import { UUID } from "./v2.js";
 
 // How a forget finds its values, from salted hashes alone. The same tests judge stored rows when `forget` runs, and
 // every row on its way in from then on.
@@ -77,7 +77,7 @@ export const claimsByHash = ({ decided }: Erasure, rows: Sql, keep: readonly str
 /** With `--allow-return` a claim holds only for what occurred before it. */
 export const inForce = sql`moment <= kept_until`;
 
-const throughLens = ({ cleaning }: Lens): Sql => cleanedAs(sql`raw_value`, sql`trimmed_value`, cleaning);
+const throughLens = ({ cleaning }: Lens): Sql => cleanedRaw(cleaning);
 
 /** Each row once per form that each lens gives its `raw_value`, with `lens_type`, `hashed_type` and `lens_value`. */
 export function underLenses(
@@ -90,7 +90,7 @@ export function underLenses(
   return sql`
     (
       SELECT r.*, lens_type, hashed_type, ${bySlot(forms.map(({ value }) => value))} AS lens_value
-      FROM (SELECT written_rows.*, ${trim(sql`raw_value`)} AS trimmed_value FROM ${rows} AS written_rows) AS r
+      FROM ${withTidied(rows)} AS r
       ${crossSlots(forms.map(({ lens }) => sql`${text(lens.type)} AS lens_type, ${text(lens.hashedType)} AS hashed_type`))}
       WHERE ${filter}
     )`;
@@ -98,14 +98,23 @@ export function underLenses(
 
 export const lensHash = ({ salt }: Erasure): Sql => identifierHash(salt, sql`hashed_type`, sql`lens_value`);
 
+/** The usual other spellings of a value, which an earlier cleaning kept apart. A forget may have named one that is gone. */
+function formerForms(value: Sql, { normalize, countryCode }: TypeSettings, former: Cleaning): Sql[] {
+  if (countryCode) return nationalForms(value, countryCode);
+  if (normalize !== "id" || former.normalize === "id") return [];
+  return [
+    sql`CASE WHEN ${matches(value, UUID)} THEN UPPER(${value}) ELSE ${value} || '.0' END`,
+    sql`'"' || ${value} || '"'`,
+  ];
+}
+
 /** The claims on rows that have an `identifier_type`, an `identifier_value` and a `raw_value`. */
 export function claimsOn(erasure: Erasure, rows: Sql, keep: readonly string[]): Sql {
   const value = sql`identifier_value`;
   const formsOf = (lens: Lens): Sql[] => {
     const settings = settingsOf(erasure.types, lens.type);
     if (isCleanedAs(settings, lens.cleaning)) return [value];
-    const { countryCode } = settings;
-    return [value, throughLens(lens), ...(countryCode ? nationalForms(value, countryCode) : [])];
+    return [value, throughLens(lens), ...formerForms(value, settings, lens.cleaning)];
   };
   const seen = underLenses(erasure, rows, formsOf, sql`LOWER(identifier_type) = lens_type`);
   const addresses = subquery(addressesIn(rows, keep, value, BARE_VALUE));

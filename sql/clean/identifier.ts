@@ -1,6 +1,6 @@
 import { type Statement, sql, text } from "../fragment.js";
 import type { SettingsByType } from "../settings.js";
-import { normalize } from "./v1.js";
+import { normalize } from "./normalize.js";
 
 export const normalizeArgument = (type: string, value: string, types: SettingsByType): Statement => ({
   name: "normalise identifier",

@@ -4,7 +4,7 @@ import { type SettingsByType, temporalTypes } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import { identifierKey } from "../store/rows.js";
 import { IDENTIFIER, SPELLINGS } from "../store/tables.js";
-import { normalize, problemOf, type Slot } from "./v1.js";
+import { normalize, problemOf, type Slot } from "./normalize.js";
 
 // Spellings are numbered within buckets of their hash, so that no warehouse has to sort them all in one place.
 const BUCKETS = integer(2 ** 16);

@@ -1,4 +1,5 @@
 import { allOf, list, type Sql, sameColumns, sql, subquery, word, words } from "../fragment.js";
+import { isOfHash } from "../read/hashes.js";
 import { columnsWith, where } from "../relations.js";
 import { mayRefuse } from "../settings.js";
 import { tableOf } from "../store/literals.js";
@@ -24,7 +25,7 @@ const ofRow = list(ROW.map((name) => sql`r.${word(name)}`));
 
 /** It reads the table `visits` where anything may be refused. */
 function ownedRows({ policy }: Attribution, scope: EntityFilter): Sql {
-  const mapped = subquery(mappedRows(scope(sql`m.entity_id`)));
+  const mapped = subquery(mappedRows(sql`NOT ${isOfHash} AND ${scope(sql`m.entity_id`)}`));
   if (!mayRefuse(policy)) return sql`SELECT ${ofRow}, r.entity_id, 'own' AS attributed_by FROM ${mapped} AS r`;
   return sql`
     SELECT ${ofRow}, r.entity_id, CASE WHEN v.source IS NULL OR r.unlinked IS NOT NULL THEN 'own' END AS attributed_by
@@ -32,7 +33,7 @@ function ownedRows({ policy }: Attribution, scope: EntityFilter): Sql {
     LEFT JOIN visits AS v ON ${sameColumns("v", "r", LINK)}
     UNION ALL
     SELECT ${ofRow}, v.entity_id, v.attributed_by
-    FROM ${storedRows(STORED, { rows: sql`unlinked IS NULL` })} AS r
+    FROM ${storedRows(STORED, { rows: sql`unlinked IS NULL AND NOT ${isOfHash}` })} AS r
     JOIN visits AS v ON ${sameColumns("v", "r", LINK)}
     WHERE v.entity_id IS NOT NULL AND ${scope(sql`v.entity_id`)}`;
 }

@@ -1,7 +1,8 @@
 import type { Erasure } from "../clean/erasure.js";
 import { CLAIM, claimsByHash, claimsOn, inForce, isWeakType, keyHash } from "../clean/erasure.js";
 import { numberedVersions } from "../clean/mentions.js";
-import { cleanedAs } from "../clean/v1.js";
+import { cleanedRaw, withTidied } from "../clean/normalize.js";
+import { withCountry } from "../clean/v2-phone.js";
 import type { Column } from "../dialect.js";
 import { isTime } from "../dialect.js";
 import type { Sql } from "../fragment.js";
@@ -18,7 +19,7 @@ import {
   word,
   words,
 } from "../fragment.js";
-import { anyRow, FOREVER, textOfValue, trim } from "../functions.js";
+import { anyRow, FOREVER, textOfValue } from "../functions.js";
 import { columnsWith, isIn, where } from "../relations.js";
 import type { SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
@@ -38,16 +39,22 @@ export interface Carrier {
   readonly type: string;
   /** Only for one of `match`. */
   readonly entity?: string;
+  readonly country?: StoredColumn | undefined;
 }
 
 export const isNamed = (name: string) => (column: Column) => column.name.toLowerCase() === name.trim().toLowerCase();
 
 export function carriersOf(layout: FactLayout, { lenses }: Erasure): Carrier[] {
-  const matched = layout.match.flatMap(({ column, type, entity }) =>
+  const matched = layout.match.flatMap(({ column, type, entity, country_column: country }) =>
     layout.columns
       .filter(isNamed(column))
       .slice(0, 1)
-      .map((found) => ({ column: found, type, entity })),
+      .map((found) => ({
+        column: found,
+        type,
+        entity,
+        country: country ? layout.columns.find(isNamed(country)) : undefined,
+      })),
   );
   const others = layout.columns.filter(
     (column) => mayMention(column) && !matched.some((match) => match.column === column),
@@ -78,18 +85,15 @@ function carriedIdentifiers(carriers: readonly Carrier[], types: SettingsByType)
   const slots = carriers.map(
     ({ type }) => sql`${text(type)} AS identifier_type, ${boolean(isWeakType(type, types))} AS is_weak`,
   );
-  const cleaned = carriers.map(({ type }) => cleanedAs(sql`raw_value`, sql`trimmed_value`, settingsOf(types, type)));
+  const cleaned = carriers.map(({ type }) => cleanedRaw(settingsOf(types, type)));
+  const written = carriers.map(({ column, country }) =>
+    country ? withCountry(cellText(column), cellText(country)) : cellText(column),
+  );
+  const picked = sql`
+    (SELECT ${words(VERSION)}, row_id, source, moment, slots.*, ${bySlot(written)} AS raw_value FROM numbered ${crossSlots(slots)})`;
   return sql`
     SELECT ${words([...VERSION, "row_id", "source", "moment", "identifier_type", "is_weak", "raw_value"])}, slot AS place, ${bySlot(cleaned)} AS identifier_value
-    FROM (
-      SELECT picked.*, ${trim(sql`raw_value`)} AS trimmed_value
-      FROM (
-        SELECT ${words(VERSION)}, row_id, source, moment, slots.*, ${bySlot(carriers.map(({ column }) => cellText(column)))} AS raw_value
-        FROM numbered
-        ${crossSlots(slots)}
-      ) AS picked
-      WHERE raw_value IS NOT NULL
-    ) AS trimmed`;
+    FROM ${withTidied(where(picked, sql`raw_value IS NOT NULL`))} AS picked`;
 }
 
 /** Each carried identifier that resolves, with its entity: by the mapping, or for a temporal one by its holder then. */

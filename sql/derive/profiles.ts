@@ -16,13 +16,13 @@ import {
 import { countWhere, epochMicros, now } from "../functions.js";
 import { rowHashOf } from "../read/wide.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
+import type { ReusedIds } from "../store/current.js";
+import { currentRecords, distinctEvents } from "../store/current.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { bareRows, storedRows } from "../store/rows.js";
 import { ENTITY_COLUMNS, LINK, RECORDS } from "../store/tables.js";
 import { attributedRows, happened, withEntity } from "./attribution.js";
-import type { ReusedIds } from "./current.js";
-import { currentRecords, distinctEvents } from "./current.js";
 import { type Attribution, everyone } from "./sign-ins.js";
 
 // Profiles are views over the records and the mapping, so they are right after every merge and nothing is rebuilt.

@@ -4,11 +4,11 @@ import { firstPer, isIn, where } from "../relations.js";
 import { linksOf } from "../resolve/contested.js";
 import { withHeads } from "../resolve/strength.js";
 import type { Policy } from "../settings.js";
+import type { ReusedIds } from "../store/current.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { bareRows } from "../store/rows.js";
 import { IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
-import type { ReusedIds } from "./current.js";
 
 // Whose rows they are on a shared identifier, such as a family's tablet.
 

@@ -1,6 +1,7 @@
 import {
   columnName,
   listLines,
+  nothing,
   nullOf,
   ownName,
   type Sql,
@@ -15,6 +16,7 @@ import {
 } from "../fragment.js";
 import { jsonObject, textOfValue } from "../functions.js";
 import { distinctOf } from "../relations.js";
+import { refusedMatches, rowsBehind } from "../resolve/match-links.js";
 import { refusedMembers } from "../resolve/refusals.js";
 import { mayRefuse, type Policy } from "../settings.js";
 import { type FactLayout, storeOf, viewName } from "../store/facts.js";
@@ -22,7 +24,7 @@ import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isLasting, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
-import { IDENTIFIER, LINK, MAPPING, RECORDS } from "../store/tables.js";
+import { IDENTIFIER, LINK, MAPPING, RECORDS, REFUSED } from "../store/tables.js";
 import { isVisible } from "../store/versions.js";
 import { profileViews } from "./profiles.js";
 import type { Attribution } from "./sign-ins.js";
@@ -62,6 +64,14 @@ const edges: View = {
 
 const isRefused = sql`unlinked IN ('quarantined', 'split')`;
 
+const refusedByRules = (policy: Policy): Sql => sql`
+  UNION ALL
+  SELECT
+    r.row_source, r.row_event_id, r.edge_id, r.entity_type, r.identifier_type, r.identifier_value,
+    CASE WHEN p.weak_id IS NOT NULL THEN 'limit' END, r.run_id
+  FROM ${rowsBehind(refusedMatches(STORED), policy, STORED)} AS r
+  LEFT JOIN ${tableOf(REFUSED)} AS p ON p.strong_id = r.other_id AND p.weak_id = r.identifier_id`;
+
 /** Every row of each link in which some identifier was not allowed to take part. */
 function refusedLinks(policy: Policy): View {
   const marks = [
@@ -79,7 +89,8 @@ function refusedLinks(policy: Policy): View {
         COALESCE(r.unlinked, CASE WHEN own.limited_id IS NOT NULL THEN 'limit' END) AS refused_as, r.run_id
       FROM ${storedRows(STORED, { rows: isLasting })} AS r
       JOIN ${distinctOf(sql`marks`, LINK)} AS refused ON ${sameColumns("refused", "r", LINK)}
-      LEFT JOIN marks AS own ON ${sameColumns("own", "r", LINK)} AND own.limited_id = r.identifier_id`,
+      LEFT JOIN marks AS own ON ${sameColumns("own", "r", LINK)} AND own.limited_id = r.identifier_id
+      ${mayRefuse(policy) && policy.matches.length > 0 ? refusedByRules(policy) : nothing}`,
   };
 }
 

@@ -1,6 +1,4 @@
-import { mappedRows } from "../derive/attribution.js";
 import {
-  allOf,
   anyOf,
   cast,
   type Sql,
@@ -19,11 +17,13 @@ import { rowsWith } from "../resolve/contested.js";
 import { decidedEnds, mergeRows } from "../resolve/decided.js";
 import { withNames } from "../resolve/hubs.js";
 import { holdingsOf } from "../resolve/limits.js";
+import { refusedMatches, rowsBehind } from "../resolve/match-links.js";
 import { refusedMembers, sharedIdentifiers } from "../resolve/refusals.js";
-import { membersOf } from "../resolve/scope.js";
+import { membersOf, spellingIdsOf } from "../resolve/scope.js";
 import { mayRefuse, type Policy } from "../settings.js";
 import { isAboutPair } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
+import { MATCHED } from "../store/match-tables.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { bareRows, type Identified, isEvent, isIdentifier, storedRows } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
@@ -52,10 +52,14 @@ export interface Resolved {
   readonly policy: Policy;
 }
 
-/** The rows that make pairs within their own entity: not the refused ones, and also those of the merges. */
-function joiningRows({ tables, policy }: Resolved): Sql {
+const TOUCHING = words([...IDENTIFIER, "source", "edge_id", "event_id", "occurred_at", "unlinked"]);
+
+const unionOfRows = (parts: readonly Sql[]): Sql =>
+  subquery(unionAll(parts.map((rows) => sql`SELECT ${TOUCHING} FROM ${rows} AS touching`)));
+
+/** The rows that make pairs within their own entity: not the refused ones, and also those of merges and of the `members`' matches. */
+function joiningRows({ tables, policy }: Resolved, members: Sql): Sql {
   const stored = storedRows(tables, { rows: sql`unlinked IS NULL` });
-  if (!mayRefuse(policy)) return stored;
   const accepted = sql`
     (
       SELECT r.*
@@ -63,37 +67,49 @@ function joiningRows({ tables, policy }: Resolved): Sql {
       LEFT JOIN ${refusedMembers(tables, policy)} AS x ON ${sameColumns("x", "r", [...LINK, "identifier_id"])}
       WHERE x.identifier_id IS NULL
     )`;
-  const parts = [accepted, ...(policy.hasPairDecisions ? [mergeRows(subquery(decidedEnds(tables)))] : [])];
-  const columns = words([...IDENTIFIER, "source", "edge_id", "event_id", "occurred_at", "unlinked"]);
-  return subquery(unionAll(parts.map((rows) => sql`SELECT ${columns} FROM ${rows} AS joining`)));
+  const pairs = tables.read(
+    MATCHED,
+    sql`low_id IN (SELECT identifier_id FROM ${subquery(spellingIdsOf(members, tables))} AS s)`,
+  );
+  return unionOfRows([
+    mayRefuse(policy) ? accepted : stored,
+    ...(policy.hasPairDecisions ? [mergeRows(subquery(decidedEnds(tables)))] : []),
+    ...(tables.isEmpty(MATCHED) ? [] : [rowsBehind(pairs, policy, tables)]),
+  ]);
 }
 
 /** The identifiers of one entity. Those that an autofilter dropped are entities of their own, so they are left out. */
-export const graphWithin = (entityId: string, from: Identified, to: Identified, resolved: Resolved): Sql =>
-  graph(
-    sql`
-      SELECT r.*
-      FROM ${joiningRows(resolved)} AS r
-      JOIN ${resolved.tables.read(MAPPING, sql`entity_id = ${text(entityId)}`)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}`,
+export function graphWithin(entityId: string, from: Identified, to: Identified, resolved: Resolved): Sql {
+  const members = resolved.tables.read(MAPPING, sql`entity_id = ${text(entityId)}`);
+  return graph(
+    sql`SELECT r.* FROM ${joiningRows(resolved, members)} AS r JOIN ${members} AS m ON ${sameColumns("m", "r", IDENTIFIER)}`,
     sql`identifier_type, identifier_value`,
     isNamed(from),
     isNamed(to),
   );
+}
 
 /** Entities, and the links that would join them had they not been refused. In format 1 an autofilter marked no rows. */
 export function graphBetween(
   entityType: string,
   fromId: string,
   toId: string,
-  { tables }: Resolved,
+  { tables, policy }: Resolved,
   autofiltered: boolean,
 ): Sql {
   const refused = anyOf([
     isIn("edge_key", bareRows(tables, sql`unlinked <> 'temporal'`)),
     ...(tables.isEmpty(REFUSED) ? [] : [isIn("edge_key", rowsWith(sharedIdentifiers(tables), tables))]),
   ]);
+  const rows = unionOfRows([
+    storedRows(tables, autofiltered ? {} : { rows: refused }),
+    ...(tables.isEmpty(REFUSED) || tables.isEmpty(MATCHED) ? [] : [rowsBehind(refusedMatches(tables), policy, tables)]),
+  ]);
   return graph(
-    mappedRows(allOf([sql`r.entity_type = ${text(entityType)}`, ...(autofiltered ? [] : [refused])])),
+    sql`
+      SELECT r.*, m.entity_id
+      FROM ${rows} AS r
+      JOIN ${tables.read(MAPPING, sql`entity_type = ${text(entityType)}`)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}`,
     sql`entity_id`,
     sql`entity_id = ${text(fromId)}`,
     sql`entity_id = ${text(toId)}`,

@@ -70,7 +70,7 @@ export function readTraitHistory(entityId: string, attribution: Attribution): St
   return {
     name: "read trait history",
     sql: sql`
-      SELECT name, content, source, event_id, ${epochMicros(happened)} AS happened, ${epochMicros(sql`stamp`)} AS loaded
+      SELECT DISTINCT name, content, source, event_id, ${epochMicros(happened)} AS happened, ${epochMicros(sql`stamp`)} AS loaded
       FROM ${withEntity(said, "", "entity_id", attribution, only(entityId))} AS history
       ORDER BY name, happened, loaded, content, source, event_id NULLS FIRST`,
   };

@@ -1,6 +1,6 @@
 import { isFiller, NULL_SPELLINGS } from "../clean/fillers.js";
+import { normalize, problemOf } from "../clean/normalize.js";
 import { isTemporal } from "../clean/spellings.js";
-import { normalize, problemOf } from "../clean/v1.js";
 import { type Column, WHITESPACE } from "../dialect.js";
 import { integer, nullOf, type Sql, type Statement, sql } from "../fragment.js";
 import { compose, present, replace, textOf } from "../functions.js";

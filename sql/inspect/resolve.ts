@@ -1,4 +1,4 @@
-import { normalize } from "../clean/v1.js";
+import { normalize } from "../clean/normalize.js";
 import { type Sql, type Statement, sameColumns, sql, subquery, unionAll } from "../fragment.js";
 import { firstPer } from "../relations.js";
 import { type SettingsByType, temporalTypes } from "../settings.js";

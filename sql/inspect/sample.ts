@@ -1,6 +1,6 @@
 import { isNoId } from "../clean/fillers.js";
+import { normalize } from "../clean/normalize.js";
 import { timeOf } from "../clean/times.js";
-import { normalize } from "../clean/v1.js";
 import type { Column, DateOrder } from "../dialect.js";
 import { columnName, integer, list, listLines, nothing, type Sql, type Statement, sql, text } from "../fragment.js";
 import { countWhere, md5, now, packed, present, textOf } from "../functions.js";

@@ -16,10 +16,12 @@ import { FOREVER, key } from "../functions.js";
 import { distinctOf, isIn, where } from "../relations.js";
 import { withDecisions } from "../resolve/admit.js";
 import { isType, MEMBER } from "../resolve/hubs.js";
+import { matchesBeyond } from "../resolve/matches.js";
 import { pairsBeyond } from "../resolve/refusals.js";
 import { decided } from "../store/decisions.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
+import { MATCHED } from "../store/match-tables.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { allStored, everyBareRow, identifierKey, isStanding, rowsCarrying } from "../store/rows.js";
 import type { Keyed } from "../store/source-versions.js";
@@ -173,6 +175,20 @@ export function refusalCheck(stored: Tables, fresh: Tables): Check {
       FROM ${subquery(unionAll(differing.map((pairs) => sql`SELECT strong_id, weak_id FROM ${pairs} AS p`)))} AS p
       LEFT JOIN ${tableOf(SPELLINGS)} AS s ON s.identifier_id = p.weak_id
       GROUP BY p.strong_id, p.weak_id`,
+  };
+}
+
+/** `fresh` has the pairs that the match rules make from scratch. */
+export function matchCheck(stored: Tables, fresh: Tables): Check {
+  const [ours, theirs] = [stored.read(MATCHED), fresh.read(MATCHED)];
+  const differing = [matchesBeyond(ours, theirs), matchesBeyond(theirs, ours)];
+  return {
+    code: "match_mismatch",
+    fault: "Pairs that are stored as matched and should not be, or the reverse",
+    offenders: sql`
+      SELECT COALESCE(${named(sql`s`)}, 'an unknown identifier') AS example
+      FROM ${subquery(unionAll(differing.map((pairs) => sql`SELECT low_spelling FROM ${pairs} AS p`)))} AS p
+      LEFT JOIN ${tableOf(SPELLINGS)} AS s ON s.spelling_id = p.low_spelling`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { cleaningOfType } from "../clean/v1.js";
+import { cleaningOfType } from "../clean/normalize.js";
 import { boolean, type Sql, sameColumns, sql, subquery, word, words } from "../fragment.js";
 import { distinctOf, where } from "../relations.js";
 import { membersOf } from "../resolve/scope.js";

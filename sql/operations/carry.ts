@@ -1,20 +1,18 @@
 import type { Erasure } from "../clean/erasure.js";
 import { claimsOn, identifierHash, lensHash, underLenses } from "../clean/erasure.js";
-import type { Cleaning } from "../clean/v1.js";
-import { cleanedAs } from "../clean/v1.js";
+import { cleanedRaw, withTidied } from "../clean/normalize.js";
 import type { Sql, Statement } from "../fragment.js";
-import { anyOf, sameColumns, sql, subquery, text, unionAll } from "../fragment.js";
-import { trim } from "../functions.js";
+import { anyOf, list, sameColumns, sql, subquery, text, unionAll, word } from "../fragment.js";
 import type { WideForm } from "../read/form.js";
 import { eventIdOf } from "../read/wide.js";
 import type { Feed } from "../read/window.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import { isType } from "../resolve/hubs.js";
-import type { SettingsByType } from "../settings.js";
+import type { Cleaning, SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
 import type { End } from "../store/decisions.js";
 import { amended, decided, ENDS, namingAt } from "../store/decisions.js";
-import { tableOf } from "../store/literals.js";
+import { columnsOf, tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { DECISIONS, SPELLINGS } from "../store/tables.js";
 
@@ -114,20 +112,21 @@ export function recleaned(
   lenses: readonly NamedLens[],
   types: SettingsByType,
 ): Sql {
+  const kept = list(columnsOf(DECISIONS).map((name) => sql`d.${word(name)}`));
   const selects = lenses.flatMap(({ type, cleaning, becomes }) => {
     const decisions = where(
       namingAt(tables, end),
       sql`LOWER(end_type) = ${text(type)} AND end_cleaning = ${text(JSON.stringify(cleaning))}`,
     );
     return becomes.flatMap((now) => {
-      const written = sql`(SELECT s.*, ${trim(sql`raw_value`)} AS trimmed_value FROM ${spellings} AS s WHERE ${isType(now.toLowerCase())})`;
-      const value = cleanedAs(sql`end_value`, sql`end_value`, settingsOf(types, now));
+      const written = withTidied(where(spellings, isType(now.toLowerCase())));
+      const unspelt = withTidied(sql`(SELECT d.*, end_value AS raw_value FROM ${decisions} AS d)`);
       return [
         sql`
-          SELECT d.*, s.identifier_type AS new_type, s.identifier_value AS new_value, 1 AS preference
+          SELECT ${kept}, s.identifier_type AS new_type, s.identifier_value AS new_value, 1 AS preference
           FROM ${decisions} AS d
-          JOIN ${written} AS s ON ${cleanedAs(sql`raw_value`, sql`trimmed_value`, cleaning)} = d.end_value`,
-        sql`SELECT d.*, ${now.toLowerCase() === type ? sql`end_type` : text(now)}, ${value}, 2 FROM ${decisions} AS d`,
+          JOIN ${written} AS s ON ${cleanedRaw(cleaning)} = d.end_value`,
+        sql`SELECT ${kept}, ${now.toLowerCase() === type ? sql`end_type` : text(now)}, ${cleanedRaw(settingsOf(types, now))}, 2 FROM ${unspelt} AS d`,
       ];
     });
   });

@@ -3,6 +3,7 @@ import type { Column } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { allOf, anyOf, columnName, lines, list, nullOf, sameColumns, sql, subquery, text, word } from "../fragment.js";
 import type { KeyShape, WideForm } from "../read/form.js";
+import { isOfHash } from "../read/hashes.js";
 import { recordKey } from "../read/keys.js";
 import { RAW_COLUMNS } from "../read/rows.js";
 import { rowHashOf, rowHashOfSource } from "../read/wide.js";
@@ -71,7 +72,7 @@ export function inheritedRows(inheritance: Inheritance, before: Tables, linking:
   const isLinking = keyed ? sql`record_version IN (SELECT payload_hash FROM ${linking(keyed.is)} AS v)` : sql`TRUE`;
   return sql`
     SELECT ${columnsWith(RAW_COLUMNS, cells)}
-    FROM ${bareRows(before, ofSources([source]))} AS r
+    FROM ${bareRows(before, sql`${ofSources([source])} AND NOT ${isOfHash}`)} AS r
     JOIN ${before.read(SPELLINGS)} AS s ON s.spelling_id = r.spelling_id
     WHERE ${type} IS NOT NULL AND ${isLinking} AND NOT ${isReadAgain(inheritance)}`;
 }

@@ -1,11 +1,12 @@
-import { normalize, problemOf } from "../clean/v1.js";
+import { normalize, problemOf } from "../clean/normalize.js";
 import type { Column } from "../dialect.js";
-import { type Sql, sql, text, unionAll, words } from "../fragment.js";
+import { type Sql, sameColumns, sql, text, unionAll, words } from "../fragment.js";
 import { textOf } from "../functions.js";
 import { optionalText } from "../read/form.js";
 import { firstPer } from "../relations.js";
 import type { SettingsByType } from "../settings.js";
-import { IDENTIFIER } from "../store/tables.js";
+import { tableOf } from "../store/literals.js";
+import { IDENTIFIER, SPELLINGS } from "../store/tables.js";
 
 /** The columns of another tool's mapping table. */
 export interface ForeignMapping {
@@ -26,11 +27,25 @@ export function foreignIds(tables: readonly ForeignMapping[], types: SettingsByT
         ${optionalText(identifierType)} AS identifier_type, ${textOf(identifierValue)} AS raw_value, ${optionalText(entityId)} AS entity_id
       FROM ${relation} AS their_rows`,
   );
+  return cleanedIds(unionAll(raw), types);
+}
+
+/** A former mapping under today's cleaning, by each stored spelling of its identifiers. */
+export const recleanedIds = (former: Sql, types: SettingsByType): Sql =>
+  cleanedIds(
+    sql`
+      SELECT f.entity_type, f.identifier_type, COALESCE(s.raw_value, f.identifier_value) AS raw_value, f.entity_id
+      FROM ${former} AS f
+      LEFT JOIN ${tableOf(SPELLINGS)} AS s ON ${sameColumns("s", "f", IDENTIFIER)}`,
+    types,
+  );
+
+function cleanedIds(raw: Sql, types: SettingsByType): Sql {
   const slot = { type: sql`identifier_type`, raw: sql`raw_value`, as: "identifier_value" };
   return sql`
     SELECT DISTINCT ${words(IDENTIFIER)}, entity_id
     FROM (
-      ${normalize(unionAll(raw), types, [slot])}
+      ${normalize(raw, types, [slot])}
     ) AS judged
     WHERE ${problemOf(slot)} IS NULL AND entity_id IS NOT NULL`;
 }

@@ -1,4 +1,4 @@
-import { cleaningOfType } from "../clean/v1.js";
+import { cleaningOfType } from "../clean/normalize.js";
 import { anyOf, integer, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import type { SettingsByType } from "../settings.js";
 import { decision, isAboutPair } from "../store/decisions.js";

@@ -1,10 +1,11 @@
 import { ADDRESS, BARE_VALUE, isAddress } from "../clean/addresses.js";
 import { addressHash, identifierHash, keyHash, SPELT } from "../clean/erasure.js";
-import { normalize, problemOf } from "../clean/v1.js";
+import { normalize, problemOf } from "../clean/normalize.js";
 import type { Attribution } from "../derive/sign-ins.js";
 import type { Sql, Statement } from "../fragment.js";
 import { anyOf, boolean, cast, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { matches, md5, now } from "../functions.js";
+import { hashesOf } from "../read/hashes.js";
 import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
 import { isType } from "../resolve/hubs.js";
 import { membersOf } from "../resolve/scope.js";
@@ -251,4 +252,24 @@ export function newDecisions(decisions: Sql, allowReturn: boolean): Sql {
       LEFT JOIN ${lasting} AS earlier ON ${sameColumns("earlier", "d", ["salted_hash", "reach"])}
       WHERE earlier.salted_hash IS NULL
     )`;
+}
+
+/** The `subjects`, where a forgotten address takes its hashes with it: those of each stored spelling too. */
+export function withHashedSubjects(subjects: Sql, types: SettingsByType, tables: Tables): Sql {
+  const kept = ["request_id", "kind", "reach", "target_id", "is_former"];
+  const addresses = where(targetsIn(sql`subjects`), isAddress(sql`identifier_value`));
+  const spelt = sql`
+    SELECT ${words(kept)}, identifier_value AS raw_value FROM ${addresses} AS a
+    UNION ALL
+    SELECT ${words(kept)}, s.raw_value
+    FROM ${addresses} AS a
+    JOIN ${tables.read(SPELLINGS, sql`raw_value IS NOT NULL`)} AS s ON s.identifier_value = a.identifier_value`;
+  const columns = words([...kept, "identifier_type", "identifier_value"]);
+  return sql`
+    WITH subjects AS (SELECT * FROM ${subjects} AS s),
+    spelt AS ${subquery(spelt)},
+    hashes AS ${subquery(hashesOf(() => sql`spelt`, kept, types))}
+    SELECT ${columns} FROM subjects WHERE identifier_value NOT IN (SELECT hash_value FROM hashes)
+    UNION ALL
+    SELECT ${words(kept)}, hash_type, hash_value FROM hashes`;
 }

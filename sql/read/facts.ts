@@ -1,4 +1,5 @@
-import { admittedValue, normalize } from "../clean/v1.js";
+import { admittedValue, normalize } from "../clean/normalize.js";
+import { withCountry } from "../clean/v2-phone.js";
 import type { Column } from "../dialect.js";
 import { columnName, integer, list, listLines, nullOf, type Sql, sql, word, words } from "../fragment.js";
 import { textOf } from "../functions.js";
@@ -12,7 +13,7 @@ import { type Feed, occurredAtOf, STAMP } from "./window.js";
 
 /** The columns of a fact's source that have a meaning to nexus. */
 export interface FactShape extends KeyShape {
-  readonly match: readonly (Match & { readonly source: Column })[];
+  readonly match: readonly (Match & { readonly source: Column; readonly country: Column | undefined })[];
 }
 
 export const MEANINGS = ["record_key", "key_text", "revision", "is_deleted", "occurred_at", "stamp"];
@@ -28,7 +29,10 @@ export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, row
     SELECT
       ${listLines([
         ...layout.columns.map(({ name, physical }) => sql`${sourceColumn(name)} AS ${word(physical)}`),
-        ...shape.match.map(({ source }, index) => sql`${textOf(source)} AS raw_${integer(index)}`),
+        ...shape.match.map(
+          ({ source, country }, index) =>
+            sql`${country ? withCountry(textOf(source), textOf(country)) : textOf(source)} AS raw_${integer(index)}`,
+        ),
         ...Object.entries(keyCells(feed, shape)).map(([name, cell]) => sql`${cell} AS ${word(name)}`),
         sql`${occurredAtOf(feed)} AS occurred_at`,
         sql`${STAMP} AS stamp`,

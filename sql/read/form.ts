@@ -10,6 +10,11 @@ import type { Keyed } from "../store/source-versions.js";
 export interface IdentifierColumn<Place = Column> extends Party {
   readonly column: Place;
   readonly type: string;
+  /** These two are spelt as in the config, since they are stored as rules. */
+  readonly country_column?: string | undefined;
+  readonly separator?: string;
+  /** The `country_column`, once it is found. */
+  readonly country?: Column | undefined;
 }
 
 export interface TraitColumn<Place = Column> extends Party {
@@ -55,6 +60,8 @@ export interface WideForm {
   /** In a fixed order, since derived ids depend on it. */
   readonly identifiers: readonly IdentifierColumn[];
   readonly traits: readonly TraitColumn[];
+  /** The names of those that match rules compare, in lower case. */
+  readonly compared?: readonly string[];
   readonly relationships: readonly Declaration[];
   /**
    * Where several wide rows come from one record, whose later delivery replaces them all. A row with a `reason` is

@@ -1,7 +1,7 @@
 import { activity } from "../clean/flags.js";
+import { admittedValue, normalize, type Slot } from "../clean/normalize.js";
 import { stampRevision } from "../clean/revision.js";
 import { isUnavailable } from "../clean/unavailable.js";
-import { admittedValue, normalize, type Slot } from "../clean/v1.js";
 import {
   allOf,
   anyOf,
@@ -15,7 +15,7 @@ import {
   text,
   word,
 } from "../fragment.js";
-import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf } from "../functions.js";
+import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf, trim } from "../functions.js";
 import type { Party, SettingsByType } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
 import { nullColumn } from "../store/literals.js";
@@ -66,6 +66,19 @@ function offer(feed: Feed, recordKey: Sql, isHead: Sql, cells: Cells): Sql {
   ]);
 }
 
+/** Where two columns say the same of one subject, only the first does, so that no row gives a version twice. */
+function unlessRepeated(subjects: readonly unknown[], values: readonly Sql[]): Sql[] {
+  const keys = subjects.map((subject) => JSON.stringify(subject));
+  return values.map((value, place) => {
+    const earlier = values.slice(0, place).filter((_, other) => keys[other] === keys[place]);
+    const isRepeat = anyOf(earlier.map((other) => sql`${trim(other)} = ${trim(value)}`));
+    return earlier.length > 0 ? sql`CASE WHEN ${isRepeat} THEN NULL ELSE ${value} END` : value;
+  });
+}
+
+/** What the traits of one source row share. */
+export const rowOfTrait = sql`SUBSTR(record_key, 1, 32)`;
+
 /** Traits and declarations point at the row's links, so they go wherever a merge or a split takes those. */
 function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
   const { traits, relationships, record } = form;
@@ -83,13 +96,27 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
     sql`${optionalText(record?.id)} AS record_id`,
     sql`${record ? textOf(record.payload) : nullOf("text")} AS payload`,
   ];
+  const said = unlessRepeated(
+    traits.map(({ name, entity, role }) => [name, entity, role]),
+    traits.map((trait, index) => sql`CASE WHEN ${has(trait)} THEN trait_${integer(index)} END`),
+  );
+  // Match rules compare whole rows. One with no id has its traits stored apart, so it keeps a copy that stays together.
+  const copies = traits.flatMap((trait, index) =>
+    !form.keys && form.compared?.includes(trait.name.toLowerCase())
+      ? { trait, value: said[index] ?? nullOf("text") }
+      : [],
+  );
   const values = [
     nullOf("text"),
-    ...traits.map((trait, index) => sql`CASE WHEN ${has(trait)} THEN trait_${integer(index)} END`),
-    ...relationships.map(
-      ({ from, to }, index) =>
-        sql`CASE WHEN ${has(from)} AND ${has(to)} THEN ${activity(sql`active_${integer(index)}`)} END`,
+    ...said,
+    ...unlessRepeated(
+      relationships.map(({ type, from, to }) => [type, from, to]),
+      relationships.map(
+        ({ from, to }, index) =>
+          sql`CASE WHEN ${has(from)} AND ${has(to)} THEN ${activity(sql`active_${integer(index)}`)} END`,
+      ),
     ),
+    ...copies.map(({ value }) => sql`CASE WHEN given_id IS NULL THEN ${value} END`),
   ];
   // A cell is trimmed once it is picked: a trim for each of hundreds of columns takes seconds to plan.
   const slotValue = sql`CASE WHEN slot = 0 THEN payload ELSE ${present(sql`slot_cell`)} END`;
@@ -97,9 +124,14 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
   const ownKey = sql`CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN ${packed([sql`slot_name`, sql`a_entity`, sql`a_role`])} ELSE '' END`;
   // A rejected row has a key of its own, so that it neither replaces a sound version nor is replaced.
   const id = sql`CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || ${ownKey} ELSE 'rejected ' || ${md5(sql`COALESCE(payload, '')`)} END`;
+  const ofCopy = sql`${keyOf(feed, sql`event_id || ${packed(copies.map(({ value }) => value))}`)} || ${ownKey}`;
+  const unkeyed =
+    copies.length > 0
+      ? sql`CASE WHEN slot < ${integer(values.length - copies.length)} THEN ${keyOf(feed, id)} ELSE ${ofCopy} END`
+      : keyOf(feed, id);
   return sql`
     SELECT
-      ${offer(feed, form.keys ? sql`record_version` : keyOf(feed, id), record ? sql`FALSE` : sql`slot = 0`, {
+      ${offer(feed, form.keys ? sql`record_version` : unkeyed, record ? sql`FALSE` : sql`slot = 0`, {
         kind: sql`CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END`,
         event_id: sql`event_id`,
         name: sql`COALESCE(reason, slot_name, event_name)`,
@@ -120,6 +152,7 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
           slot("event", null),
           ...traits.map((trait) => slot("trait", trait.name, trait)),
           ...relationships.map(({ type, from, to }) => slot("relationship", type, from, to)),
+          ...copies.map(({ trait }) => slot("trait", trait.name, trait)),
         ])}
       ) AS picked
     ) AS unpivoted

@@ -1,6 +1,8 @@
+import { COUNTRY_SUFFIX } from "../clean/v2-phone.js";
 import type { Column } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { list, sql, text, word } from "../fragment.js";
+import { joined, remove } from "../functions.js";
 import type { Party } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import { recordsOfVersions, rowsOfVersions } from "../store/source-versions.js";
@@ -31,9 +33,12 @@ export function cellsOfVersions(
   versions: Sql,
   tables: Tables,
 ): Sql {
-  const cells = columns.map(
-    (column, place) => sql`MIN(CASE WHEN ${testFor(form, column) ?? sql`FALSE`} THEN content END) AS ${cellAt(place)}`,
-  );
+  const cells = columns.map((column, place) => {
+    const entry = form.form === "wide" ? form.identifiers.find((one) => one.column === column) : undefined;
+    const content = entry?.country ? remove(sql`content`, COUNTRY_SUFFIX) : sql`content`;
+    const values = sql`CASE WHEN ${testFor(form, column) ?? sql`FALSE`} THEN ${content} END`;
+    return sql`${entry?.separator ? joined(values, entry.separator) : sql`MIN(${values})`} AS ${cellAt(place)}`;
+  });
   return sql`
     SELECT v.record_key, v.payload_hash, v.revision, v.stamp, ${list(cells)}
     FROM ${versions} AS v

@@ -12,6 +12,9 @@ const contentCells = (feed: Feed, form: WideForm): Readonly<Record<string, Sql>>
   row_role: optionalText(form.record?.role),
   occurred_at: optionalTime(feed, form.occurredAt),
   ...Object.fromEntries(form.identifiers.map(({ column }, slot) => [`value_${slot}`, textOf(column)])),
+  ...Object.fromEntries(
+    form.identifiers.flatMap(({ country }, slot) => (country ? [[`country_${slot}`, textOf(country)]] : [])),
+  ),
   ...Object.fromEntries(form.keys?.key.map((column, part) => [`key_${part}`, textOf(column)]) ?? []),
 });
 

@@ -1,4 +1,15 @@
-import { boolean, integer, type Sql, type Statement, sameColumns, sql, text } from "../fragment.js";
+import {
+  boolean,
+  integer,
+  type Sql,
+  type Statement,
+  sameColumns,
+  sql,
+  subquery,
+  text,
+  unionAll,
+  words,
+} from "../fragment.js";
 import { epochMicros } from "../functions.js";
 import { isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
@@ -7,8 +18,20 @@ import { IDENTIFIER } from "../store/tables.js";
 
 // Which of a run's links made some entities grow. A node is an earlier entity, or an identifier that had none.
 
+/** For `blamedRows`: the rows of the links that arrive in `batch`, and those that are newly `matched`. */
+export function arrivingRows(batch: Sql, matched: Sql | undefined, tables: Tables): Sql {
+  const stored = storedRows(tables, {
+    rows: sql`unlinked IS NULL AND ${isIn("edge_key", where(batch, sql`arrives`))}`,
+    spellings: isIn("identifier_key", sql`suspects`),
+  });
+  const columns = words([...IDENTIFIER, "source", "edge_id", "event_id", "_ingested_at"]);
+  return subquery(
+    unionAll([stored, ...(matched ? [matched] : [])].map((rows) => sql`SELECT ${columns} FROM ${rows} AS r`)),
+  );
+}
+
 /**
- * The rows of the links that arrive in `batch` and join two nodes of one of `entities`, each with one `other` node of
+ * The rows of the `arriving` links that join two nodes of one of `entities`, each with one `other` node of
  * its link, since pairing all the members of a wide link would be quadratic.
  *
  * With `bridgesFirst`, links that only add a new identifier are left out, if there are others. So here the first is
@@ -19,11 +42,7 @@ import { IDENTIFIER } from "../store/tables.js";
  *     user_id:ann (of A)   device:new        bridges, with the next
  *     user_id:cy (of C)    device:new
  */
-export function blamedRows(members: Sql, entities: Sql, batch: Sql, tables: Tables, bridgesFirst: boolean): Sql {
-  const arriving = storedRows(tables, {
-    rows: sql`unlinked IS NULL AND ${isIn("edge_key", where(batch, sql`arrives`))}`,
-    spellings: isIn("identifier_key", sql`suspects`),
-  });
+export function blamedRows(members: Sql, entities: Sql, arriving: Sql, bridgesFirst: boolean): Sql {
   const [inLink, ofNode] = [sql`OVER (PARTITION BY source, edge_id, entity_id)`, sql`OVER (PARTITION BY node)`];
   return sql`
     WITH suspects AS (

@@ -48,9 +48,9 @@ export function mergeRows(ends: Sql): Sql {
   return sql`(SELECT ${columnsWith([...ROW_COLUMNS, "identifier_value"], cells)} FROM ${where(ends, isKind("merge"))} AS merged)`;
 }
 
-/** Some rows, and those of the merges. */
-export function withMerges(rows: Sql, ends: Sql | undefined, columns: readonly string[] = BATCH_COLUMNS): Sql {
-  if (!ends) return rows;
-  const parts = [rows, subquery(storedAsBatch(mergeRows(ends)))];
+/** Some rows, and the `others` that merges and match rules make. */
+export function withLinks(rows: Sql, others: readonly Sql[], columns: readonly string[] = BATCH_COLUMNS): Sql {
+  if (others.length === 0) return rows;
+  const parts = [rows, ...others.map((links) => subquery(storedAsBatch(links)))];
   return subquery(unionAll(parts.map((part) => sql`SELECT ${words(columns)} FROM ${part} AS linking`)));
 }

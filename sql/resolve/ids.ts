@@ -34,6 +34,10 @@ export interface Prior {
   readonly claims?: Sql | undefined;
   /** The mapping that a new epoch replaces, for `previous_entity_id`. */
   readonly former?: Sql | undefined;
+  /** Only where cleaning changes, and `former` is therefore cleaned anew: that mapping as it was stored, */
+  readonly formerlySpelt?: Sql | undefined;
+  /** and with all the ids of each identifier that had several spellings. */
+  readonly formerIds?: Sql | undefined;
   /** Whether the log has told of `former`, and so must tell of what leaves it. */
   readonly isLogged?: boolean;
   /** Only for an undo. */

@@ -57,16 +57,17 @@ export function tallyMoves(moves: Sql, nodes: Sql, hubs: Sql | undefined): State
   };
 }
 
-/** What replacing the `former` mapping does to the ids that consumers hold. */
-export const compareWithFormer = (moves: Sql, former: Sql): Statement => ({
+/** What replacing a mapping does to the ids that consumers hold. `former` is that mapping, `asSpelt`, under today's cleaning. */
+export const compareWithFormer = (moves: Sql, former: Sql, asSpelt: Sql): Statement => ({
   name: "compare with the former mapping",
   sql: sql`
     SELECT
       COUNT(DISTINCT f.entity_id) AS former_ids,
       COUNT(DISTINCT CASE WHEN live.entity_id IS NULL THEN f.entity_id END) AS ids_retired,
-      COUNT(m.previous_entity_id) AS identifiers_renumbered,
-      ${countWhere(sql`m.entity_id IS NULL`)} AS identifiers_dropped
-    FROM ${former} AS f
+      ${countOf(where(moves, sql`previous_entity_id IS NOT NULL`))} AS identifiers_renumbered,
+      ${former === asSpelt ? countWhere(sql`m.entity_id IS NULL`) : countOf(subquery(droppedFrom(former, moves)))} AS identifiers_dropped,
+      ${countWhere(sql`m.entity_id IS NULL`)} AS unspelt
+    FROM ${asSpelt} AS f
     LEFT JOIN ${moves} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
     LEFT JOIN ${distinctOf(moves, ["entity_id"])} AS live ON live.entity_id = f.entity_id`,
 });

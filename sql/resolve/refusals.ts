@@ -12,7 +12,7 @@ import {
   words,
 } from "../fragment.js";
 import { anyRow } from "../functions.js";
-import { distinctOf, isIn, where } from "../relations.js";
+import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { isKind } from "../store/decisions.js";
 import { STORED, Tables } from "../store/overlay.js";
@@ -21,6 +21,7 @@ import { IDENTIFIER, LINK, REFUSED, SPELLINGS } from "../store/tables.js";
 import { linksOf } from "./contested.js";
 import { MERGE_SOURCE } from "./decided.js";
 import { ofEnds } from "./limits.js";
+import { tierOf } from "./match-links.js";
 import { withHeads } from "./strength.js";
 
 // The pairs that the rule takes, and those that it refuses.
@@ -31,16 +32,18 @@ export const PAIR = ["strong_id", "weak_id"] as const;
 export const withValues = ({ rows, spellings }: Spelled): Sql =>
   sql`(SELECT r.*, s.identifier_value FROM ${rows} AS r JOIN ${spellings} AS s ON s.spelling_id = r.spelling_id)`;
 
-/** Each link's head with each other member, once. A pair occurs when both its ends are on the link. */
+/** Each link's head with each other member, once, in its first `tier`. A pair occurs when both its ends are on the link. */
 function pairsOf(rows: Sql, policy: Policy): Sql {
   const isTrusted = anyOf([MERGE_SOURCE, ...policy.trusted].map((source) => sql`source = ${text(source)}`));
-  return sql`
+  const hasTiers = policy.matches.length > 0;
+  const pairs = sql`
     (
-      SELECT head_id AS strong_id, identifier_id AS weak_id, MIN(GREATEST(moment, head_moment)) AS first_at, ${anyRow(isTrusted)} AS is_trusted
-      FROM ${withHeads(rows, policy, ["moment"])} AS h
+      SELECT head_id AS strong_id, identifier_id AS weak_id, tier, MIN(GREATEST(moment, head_moment)) AS first_at, ${anyRow(isTrusted)} AS is_trusted
+      FROM (SELECT h.*, ${hasTiers ? tierOf(policy.matches) : sql`0`} AS tier FROM ${withHeads(rows, policy, ["moment"])} AS h) AS tiered
       WHERE identifier_id <> head_id
-      GROUP BY head_id, identifier_id
+      GROUP BY head_id, identifier_id, tier
     )`;
+  return hasTiers ? firstPer(pairs, { per: words(PAIR), order: sql`tier` }) : pairs;
 }
 
 /** A batch's pairs as (low, high), without those that are refused already and have gained nothing on their rivals. */
@@ -48,7 +51,7 @@ export const pairsWithNews = (batch: Spelled, policy: Policy, tables: Tables): S
   SELECT LEAST(p.strong_id, p.weak_id) AS low, GREATEST(p.strong_id, p.weak_id) AS high
   FROM ${pairsOf(withValues(batch), policy)} AS p
   LEFT JOIN ${tables.read(REFUSED)} AS r ON ${sameColumns("r", "p", PAIR)}
-  WHERE r.strong_id IS NULL OR p.is_trusted OR p.first_at < r.first_at`;
+  WHERE r.strong_id IS NULL OR p.is_trusted OR p.tier < r.tier OR (p.tier = r.tier AND p.first_at < r.first_at)`;
 
 /** The pairs among the `opened` identifiers, each with its `place` in the rule's order. Trusted ones need none. */
 export function orderedPairs(rows: readonly Sql[], opened: Sql, policy: Policy): Sql {
@@ -67,7 +70,7 @@ export function orderedPairs(rows: readonly Sql[], opened: Sql, policy: Policy):
     SELECT
       p.*,
       ROW_NUMBER() OVER (
-        ORDER BY a.type_rank, b.type_rank, p.first_at, a.identifier_type, a.identifier_value, b.identifier_type, b.identifier_value
+        ORDER BY p.tier, a.type_rank, b.type_rank, p.first_at, a.identifier_type, a.identifier_value, b.identifier_type, b.identifier_value
       ) AS place
     FROM ${pairsOf(all, policy)} AS p
     JOIN ends AS a ON a.identifier_id = p.strong_id
@@ -77,7 +80,7 @@ export function orderedPairs(rows: readonly Sql[], opened: Sql, policy: Policy):
 /** The ends of a refused pair never come together later, so the refused ones are those left between two components. */
 export const refusedAmong = (pairs: Sql, placed: Sql): Sql => sql`
   (
-    SELECT p.strong_id, p.weak_id, p.first_at
+    SELECT p.strong_id, p.weak_id, p.tier, p.first_at
     FROM ${pairs} AS p
     JOIN ${placed} AS a ON a.identifier_id = p.strong_id
     JOIN ${placed} AS b ON b.identifier_id = p.weak_id

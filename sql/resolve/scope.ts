@@ -17,7 +17,7 @@ export const entitiesHolding = (tables: Tables, identifiers: Sql): Sql =>
 
 /** A chance match of hashes only leads to a link that holds already. */
 export const spellingIdsOf = (members: Sql, tables: Tables): Sql =>
-  sql`SELECT spelling_id FROM ${tables.read(SPELLINGS, isIn("identifier_key", members))} AS s`;
+  sql`SELECT spelling_id, identifier_id FROM ${tables.read(SPELLINGS, isIn("identifier_key", members))} AS s`;
 
 /** The keys of the edges outside a batch that one of `spellings` is on. */
 export const otherEdgesOf = (spellings: Sql, batch: Sql, tables: Tables): Sql =>

@@ -14,6 +14,8 @@ export interface Match {
   readonly column: string;
   readonly type: string;
   readonly entity: string;
+  /** Spelt as in the config, since it is stored as a rule. */
+  readonly country_column?: string | undefined;
 }
 
 /** How a fact is stored. It is kept in the state, so a fact that has left the config still follows merges. */

@@ -1,5 +1,5 @@
 import type { TableDefinition } from "../dialect.js";
-import { type Sql, type Statement, sql, subquery, unionAll } from "../fragment.js";
+import { type Sql, type Statement, sql, subquery, unionAll, word } from "../fragment.js";
 import { overlay, selectFrom, statementsOf, type TableChange } from "./change.js";
 import { noRows, tableOf } from "./literals.js";
 
@@ -42,6 +42,13 @@ export class Tables {
     const stored = this.storedCount(table) === 0 ? [] : [selectFrom(table, tableOf(table), filter)];
     const selects = this.changesTo(table).reduce((before, change) => overlay(before, change, filter), stored);
     return subquery(selects.length > 0 ? unionAll(selects) : noRows(table));
+  }
+
+  /** SELECTs of a column of the rows that are added and removed. Each change must have it. */
+  changed(table: TableDefinition, column: string): Sql[] {
+    return this.changesTo(table)
+      .flatMap(({ remove, add }) => [remove === "all" ? undefined : remove, add])
+      .flatMap((part) => (part ? sql`SELECT ${word(column)} FROM ${part.rows} AS changed_rows` : []));
   }
 
   /** With the removed rows still in, which is quicker to search where a few too many do no harm. */

@@ -70,6 +70,11 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
   const cameAgain = store.hasDeletions && !byStamp ? sql` OR last_stamp <> earlier_last_stamp` : nothing;
   const former = (cell: Sql): Sql => sql`CASE WHEN has_returned THEN ${cell} END`;
   const run = integer(runId);
+  // The versions that one source row gives are no rivals.
+  const isRepeated =
+    store.revisedBy === "delivery"
+      ? sql`(COUNT(*) > 1 AND (${countWhere(sql`is_head`)} <> 1 OR MIN(revision) < MAX(revision)))`
+      : sql`COUNT(*) > 1`;
   return sql`
     WITH ${held ? sql`arrived` : sql`offered`} AS (
       SELECT hashed.*, ${offered.isScrubbed ? payloadHash(store, width) : sql`payload_hash`} AS cells_hash
@@ -89,7 +94,7 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
       SELECT probe_key, MIN(revision) < MAX(revision) AS is_revised
       FROM pool
       GROUP BY probe_key
-      HAVING COUNT(*) > 1 OR ${countWhere(sql`held_hash IS NOT NULL OR record_key = ''`)} > 0
+      HAVING ${isRepeated} OR ${countWhere(sql`held_hash IS NOT NULL OR record_key = ''`)} > 0
     ),
     copies AS (
       SELECT

@@ -1,4 +1,5 @@
 import type { TableDefinition } from "../dialect.js";
+import { CANDIDATES, MATCHED } from "./match-tables.js";
 import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE, VERSION_COLUMNS } from "./version-tables.js";
 
 // The stored format as it is today. A change here needs a migration.
@@ -30,6 +31,8 @@ export const STATE = {
     decisions: "integer",
     refused_pairs: "integer",
     undone: "integer",
+    match_candidates: "integer",
+    matched_pairs: "integer",
     cleaning_version: "integer",
     /** JSON: the rules that shaped absorbed data. */
     rules: "text",
@@ -114,10 +117,10 @@ export const ROWS = {
   clusterBy: ["_ingested_at"],
 } as const satisfies TableDefinition;
 
-/** The pairs that a limit refuses, by `identifier_id`. It is created once something could be refused. */
+/** The pairs that a limit refuses, by `identifier_id`. A `tier` is a match rule's number, or 0 for a link. */
 export const REFUSED = {
   name: "nexus_refused_pairs",
-  columns: { strong_id: "integer", weak_id: "integer", first_at: "timestamp" },
+  columns: { strong_id: "integer", weak_id: "integer", tier: "integer", first_at: "timestamp" },
 } as const satisfies TableDefinition;
 
 /** Who held each temporal identifier when. Windows are half-open, and NULL is no end. */
@@ -269,6 +272,9 @@ export const TABLES: readonly TableDefinition[] = [
   READS,
 ];
 
+/** These are created once the config can fill them. */
+export const OPTIONAL_TABLES: readonly TableDefinition[] = [REFUSED, CANDIDATES, MATCHED];
+
 /** The tables whose size the state records, each by its column there, so that a loss of rows is noticed. */
 export const COUNTED = {
   identifiers: MAPPING,
@@ -278,6 +284,8 @@ export const COUNTED = {
   decisions: DECISIONS,
   refused_pairs: REFUSED,
   undone: UNDONE,
+  match_candidates: CANDIDATES,
+  matched_pairs: MATCHED,
 };
 
 /** The columns of nexus_entities that no trait may take. */

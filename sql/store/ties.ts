@@ -65,6 +65,7 @@ export function settleTies(store: Store, versions: Sql): Sql {
       record_key <> '' AND NOT is_beaten AND place = MAX(place) OVER (PARTITION BY record_key) AS is_latest,
       CASE
         WHEN record_key = '' THEN 'null_key'
+        ${store.revisedBy === "delivery" ? sql`WHEN TRUE THEN earlier_rejection` : nothing}
         WHEN is_reshaped THEN ${text(RESHAPED)}
         WHEN NOT is_beaten${store.hasDeletions ? sql` AND NOT is_deleted` : nothing} AND ROW_NUMBER() OVER (
           PARTITION BY ${tie}, is_reshaped, is_beaten

@@ -121,7 +121,7 @@ function hubSections({ hubs, wide_links: wide }: Audit, palette: Palette): Conte
   ];
 }
 
-function limitSections({ to_review: entities, shared, totals }: Audit): Content {
+function limitSections({ to_review: entities, shared, matches, totals }: Audit): Content {
   const id = (entityId: string) => html`<code class="id">${entityId}</code>`;
   const each = (names: readonly string[]) => names.map((name) => html`<div>${code(name)}</div>`);
   return [
@@ -151,6 +151,16 @@ function limitSections({ to_review: entities, shared, totals }: Audit): Content 
               each(one.refused),
               remedies(one.remedies),
             ]),
+          ),
+        )
+      : "",
+    matches.length > 0
+      ? section(
+          "Match rules",
+          "How many pairs of identifiers each rule makes. Limits may refuse some.",
+          table(
+            ["Rule", "Pairs"],
+            matches.map(({ rule, pairs }) => [code(rule), pairs]),
           ),
         )
       : "",

@@ -1,6 +1,6 @@
 import { fileSettings } from "../../adapters/files.js";
 import type { LinkLimit } from "../../sql/resolve/hubs.js";
-import { DEFAULT_SETTINGS, type Party, type SettingsByType, type TypeSettings } from "../../sql/settings.js";
+import { type Party } from "../../sql/settings.js";
 import type { Match } from "../../sql/store/facts.js";
 import type { Problem } from "./document.js";
 import {
@@ -16,36 +16,6 @@ import { interpretPreset, withPresetDefaults } from "./presets.js";
 import type { FactSettings, FeedSettings, Settings, SourceSettings } from "./schema.js";
 
 // From settings that fit the schema to the engine's model. Faults that span several keys are added to `problems`.
-
-export function interpretIdentifiers(settings: Settings, problems: Problem[]): SettingsByType {
-  const rules = new Map<string, TypeSettings>(
-    (["email", "domain", "phone"] as const).map((type) => [type, { ...DEFAULT_SETTINGS, normalize: type }]),
-  );
-  const configured = new Set<string>();
-  for (const [written, rule] of Object.entries(settings.identifiers)) {
-    const type = written.toLowerCase();
-    const path = ["identifiers", written];
-    const normalize = rule.normalize ?? (rules.get(type) ?? DEFAULT_SETTINGS).normalize;
-    if (configured.has(type)) problems.push({ path, message: "is listed twice, in different letter case" });
-    if (rule.country_code && normalize !== "phone") {
-      problems.push({ path: [...path, "country_code"], message: "applies only with normalize: phone" });
-    }
-    for (const key of rule.temporal ? (["max_links", "max_per_entity"] as const) : []) {
-      if (rule[key] !== undefined)
-        problems.push({ path: [...path, key], message: "does not apply to a temporal identifier, which never links" });
-    }
-    configured.add(type);
-    const countryCode = rule.country_code?.replace("+", "");
-    rules.set(type, {
-      normalize,
-      countryCode,
-      placeholders: rule.placeholders,
-      blocked: rule.blocked,
-      temporal: rule.temporal,
-    });
-  }
-  return rules;
-}
 
 export const interpretLinkLimits = (settings: Settings): LinkLimit[] =>
   Object.entries(settings.identifiers).flatMap(([written, { max_links: limit = {} }]): LinkLimit[] => {
@@ -80,8 +50,8 @@ function keyingOf(key: FactSettings["key"], { revision, deleted, ignore = [] }: 
 }
 
 function typedColumn(entry: FactSettings["match"][number]): Match {
-  const { column, type = column, entity = "person" } = typeof entry === "string" ? { column: entry } : entry;
-  return { column, type, entity };
+  const { column, type = column, entity = "person", ...more } = typeof entry === "string" ? { column: entry } : entry;
+  return { column, type, entity, ...(more.country_column && { country_column: more.country_column }) };
 }
 
 /** The identifiers that a trait or one end of a relationship is about. A role may be left out where there is only one. */
@@ -117,6 +87,7 @@ function interpretSource(
   const columns = source.identifiers?.map((entry) => ({
     ...typedColumn(entry),
     role: (typeof entry === "object" && entry.role) || null,
+    ...(typeof entry === "object" && entry.separator && { separator: entry.separator }),
   }));
   const distinct = columns && [...new Map(columns.map((column) => [describeColumn(column), column]))];
   for (const key of columns ? [] : (["traits", "relationships", "event_name"] as const)) {
@@ -153,6 +124,7 @@ function interpretSource(
     validTo: source.valid_to,
     identifiers: distinct?.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, column]) => column),
     traits,
+    compared: settings.matches.flatMap(({ same, similar }) => [...same, ...similar]).map((one) => one.toLowerCase()),
     relationships,
     companion: undefined,
     preset: interpretPreset(configured),

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { refusal } from "../../adapters/errors.js";
 import { DEFAULT_WAREHOUSE_TYPE } from "../../adapters/index.js";
+import { NEWEST_CLEANING } from "../../sql/settings.js";
 import { type ConfigDocument, type Path, type Problem, readDocument } from "./document.js";
-import { interpretFacts, interpretIdentifiers, interpretLinkLimits, interpretSources } from "./interpret.js";
+import { checkIdentifiers, interpretIdentifiers, newerKeys } from "./identifiers.js";
+import { interpretFacts, interpretLinkLimits, interpretSources } from "./interpret.js";
 import type { Config } from "./model.js";
 import { didYouMean } from "./names.js";
 import { interpretPolicy } from "./policy.js";
@@ -61,6 +63,8 @@ function validate(document: ConfigDocument, directory: string, target: string | 
   const settings = parse({ ...value, warehouse: typed(chosen), targets: undefined }).data;
   if (problems.length > 0 || !settings?.warehouse) throw invalidConfig(document, problems);
 
+  checkIdentifiers(settings, problems);
+  const version = settings.cleaning ?? NEWEST_CLEANING;
   const sources = interpretSources(settings, problems);
   const { fused, entity_size: entitySize, merged } = settings.fail_if ?? {};
   const config: Config = {
@@ -69,7 +73,13 @@ function validate(document: ConfigDocument, directory: string, target: string | 
     incremental: settings.incremental,
     maxRecursion: settings.max_recursion,
     autofilter: settings.edge_quality?.autofilter,
-    identifiers: interpretIdentifiers(settings, problems),
+    cleaning: {
+      version,
+      isStated: settings.cleaning !== undefined,
+      newerKeys: newerKeys(settings).map((path) => path.join(".")),
+      identifiersUnder: (other) => interpretIdentifiers(settings, other),
+    },
+    identifiers: interpretIdentifiers(settings, version),
     linkLimits: interpretLinkLimits(settings),
     policy: interpretPolicy(settings, sources, problems),
     attributionWindow: settings.attribution_window,

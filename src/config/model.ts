@@ -52,6 +52,8 @@ export interface SourceConfig extends FeedConfig {
   readonly preset: PresetConfig | undefined;
   readonly eventName: string | undefined;
   readonly traits: readonly TraitColumn<string>[];
+  /** The traits that match rules name, in lower case. */
+  readonly compared: readonly string[];
   readonly relationships: readonly Declaration<string>[];
   /** Set where this is not the source's own table, but one beside it. */
   readonly companion: Companion | undefined;
@@ -83,6 +85,14 @@ export interface Config {
   readonly incremental: boolean;
   readonly maxRecursion: number;
   readonly autofilter: number | undefined;
+  readonly cleaning: {
+    readonly version: number;
+    /** Whether the config names it. Otherwise stored tables keep theirs. */
+    readonly isStated: boolean;
+    /** The keys in use that version 1 lacks. */
+    readonly newerKeys: readonly string[];
+    readonly identifiersUnder: (version: number) => SettingsByType;
+  };
   readonly identifiers: SettingsByType;
   readonly linkLimits: readonly LinkLimit[];
   readonly policy: Omit<Policy, "hasPairDecisions">;
@@ -95,6 +105,12 @@ export interface Config {
   readonly facts: readonly FactConfig[];
 }
 
+export const withCleaning = (config: Config, version: number): Config => ({
+  ...config,
+  cleaning: { ...config.cleaning, version },
+  identifiers: config.cleaning.identifiersUnder(version),
+});
+
 /** A source and a fact may share a name. */
 export const feedId = ({ kind, name }: { readonly kind: string; readonly name: string }): string => `${kind} ${name}`;
 
@@ -102,5 +118,21 @@ export const feedId = ({ kind, name }: { readonly kind: string; readonly name: s
 export const feedTitle = ({ kind, name }: { readonly kind: string; readonly name: string }): string =>
   `${kind === "fact" ? "Fact" : "Source"} ${name}`;
 
-export const describeColumn = ({ column, type, entity, role }: IdentifierColumnConfig): string =>
-  `${column.toLowerCase()} as ${entity} ${type}${role === null ? "" : ` in role ${role}`}`;
+export const describeColumn = ({
+  column,
+  type,
+  entity,
+  role,
+  country_column,
+  separator,
+}: IdentifierColumnConfig): string =>
+  `${column.toLowerCase()} as ${entity} ${type}${role === null ? "" : ` in role ${role}`}` +
+  (country_column ? ` by ${country_column.toLowerCase()}` : "") +
+  (separator ? ` split at ${JSON.stringify(separator)}` : "");
+
+/** Those whose event ids come from devices, and so repeat by accident. */
+export const sourcesReusingIds = (sources: readonly SourceConfig[]): string[] => [
+  ...new Set(
+    sources.flatMap(({ source, preset }) => (preset?.name === "segment" || preset?.name === "snowplow" ? source : [])),
+  ),
+];

@@ -1,4 +1,5 @@
 import type { Problem } from "./document.js";
+import { interpretMatches } from "./matches.js";
 import type { Config, SourceConfig } from "./model.js";
 import { didYouMean } from "./names.js";
 import type { Settings } from "./schema.js";
@@ -24,7 +25,7 @@ export function mistypedRanks(
   });
 }
 
-/** `priority`, `max_per_entity` and `trusted`. Faults are added to `problems`. */
+/** `priority`, `max_per_entity`, `trusted` and `matches`. Faults are added to `problems`. */
 export function interpretPolicy(
   settings: Settings,
   sources: readonly SourceConfig[],
@@ -55,5 +56,6 @@ export function interpretPolicy(
     priority: listed.length > 0 ? listed : limits.map(({ type }) => type),
     limits,
     trusted: Object.entries(settings.sources).flatMap(([name, { trusted }]) => (trusted ? name : [])),
+    matches: interpretMatches(settings, sources, problems),
   };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { parsedSetting } from "../../adapters/settings.js";
+import { PUBLIC_DOMAINS } from "../../sql/clean/public-domains.js";
 import { PARTICIPANT_DEFAULTS } from "../../sql/read/presets/participants.js";
 import type { Defaults } from "../../sql/read/presets/preset.js";
-import { PUBLIC_DOMAINS } from "../../sql/read/presets/public-domains.js";
 import { SEGMENT_DEFAULTS, SEGMENT_TABLE_NAMES } from "../../sql/read/presets/segment.js";
 import { SNOWPLOW_DEFAULTS } from "../../sql/read/presets/snowplow.js";
 import { parseTableName } from "./names.js";
@@ -42,8 +42,6 @@ const ONLY_WITH: Readonly<Record<string, readonly PresetName[]>> = {
   schema: ["segment"],
   tables: ["segment"],
   internal_domains: ["google_calendar"],
-  public_domains: BY_ADDRESS,
-  more_public_domains: BY_ADDRESS,
 };
 
 /** The ordinary keys that a preset settles itself. */

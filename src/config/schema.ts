@@ -9,7 +9,8 @@ import {
   parsedSetting,
   textSetting,
 } from "../../adapters/settings.js";
-import { NORMALIZERS } from "../../sql/settings.js";
+import { callingCodeOf } from "../../sql/clean/plans.js";
+import { NEWEST_CLEANING, NORMALIZERS } from "../../sql/settings.js";
 import { parseStamp } from "../../sql/stamp.js";
 import { parseTableName } from "./names.js";
 import { checkPreset, presetSettings } from "./presets.js";
@@ -29,11 +30,19 @@ const identifierRule = z
     normalize: z
       .enum(NORMALIZERS)
       .optional()
-      .describe("By default email, phone or domain by the type's name, else trim."),
+      .describe("By default email, phone or domain by the type's name, else id."),
     country_code: textSetting
       .pipe(z.string().regex(/^\+?[1-9]\d{0,2}$/, "must be a calling code such as 1 or 44"))
       .optional()
       .describe("Completes phone numbers that are written the national way."),
+    country: parsedSetting(callingCodeOf, "must be a country's ISO code, such as GB or US")
+      .optional()
+      .describe("The country of phone numbers that are written the national way."),
+    aliases: flagSetting.optional().describe("true: Gmail's dots, plus tags and second domain make no difference."),
+    hash_of: nameSetting
+      .optional()
+      .describe("An email type. Each of its values also gives its SHA-256 under this one."),
+    ...presetSettings.pick({ public_domains: true, more_public_domains: true }).shape,
     placeholders: flagSetting.default(true).describe("false makes 0, -1, null and the like real values."),
     blocked: z.array(textSetting).default([]).describe("Values that are never identifiers. * is a wildcard."),
     max_links: z
@@ -55,18 +64,26 @@ const typedColumn = z.strictObject({
   column: nameSetting,
   type: nameSetting.optional().describe("By default the column's name."),
   entity: nameSetting.optional().describe("By default person."),
+  country_column: nameSetting.optional().describe("For a phone: the column that has each row's country."),
 });
 
 const identifierColumn = z.union([
   nameSetting,
-  typedColumn.extend({ role: nameSetting.optional().describe("Only identifiers with the same role link.") }),
+  typedColumn.extend({
+    role: nameSetting.optional().describe("Only identifiers with the same role link."),
+    separator: z
+      .string()
+      .min(1, "must not be empty")
+      .optional()
+      .describe("What stands between several values in a cell."),
+  }),
 ]);
 
 /** The keys of anything that is read past a watermark. */
 const feed = z.strictObject({
   table: tableName.optional(),
   query: nameSetting.optional().describe("A SELECT, sent to the warehouse as written."),
-  file: nameSetting.optional().describe("A CSV, TSV, JSON Lines or Parquet file, or a glob."),
+  file: nameSetting.optional().describe("A CSV, TSV, JSON Lines, Parquet or .xlsx file, or a glob."),
   ...fileSettings.shape,
   ingested_at: nameSetting.optional().describe("The column that says when a row was loaded. By default _ingested_at."),
   ingested_at_fallback: nameSetting.optional().describe("The column that stands in where ingested_at is NULL."),
@@ -165,6 +182,17 @@ const fact = feed
   .superRefine(checkFeed);
 export type FactSettings = z.output<typeof fact>;
 
+const matchRule = z.strictObject({
+  name: nameSetting,
+  same: z
+    .array(nameSetting)
+    .min(1, "must list at least one trait, or every row would be compared with every other")
+    .describe("The traits that must be equal."),
+  similar: z.array(nameSetting).default([]).describe("The traits that may differ by a typing error."),
+  entity: nameSetting.default("person"),
+  max_group: countSetting.default(1000).describe("Where more rows agree on `same`, they match nothing by this rule."),
+});
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   warehouse: warehouseSettings.optional().describe(DEFAULT_WAREHOUSE_HINT),
@@ -172,6 +200,13 @@ export const configSchema = z.strictObject({
   incremental: flagSetting.default(false).describe("true makes plain `nexus run` mean `run --incremental`."),
   lookback: durationSetting.prefault("1h").describe("How far behind a watermark rows may still appear."),
   max_recursion: countSetting.default(50).describe("The depth of one recursive step. It affects only speed."),
+  cleaning: countSetting
+    .refine(
+      (version) => version <= NEWEST_CLEANING,
+      `must be at most ${NEWEST_CLEANING}, the newest that this release has`,
+    )
+    .optional()
+    .describe("The version of cleaning. By default the one that the tables have, or else the newest."),
   edge_quality: z
     .strictObject({ autofilter: countSetting.optional() })
     .optional()
@@ -192,6 +227,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("A run that passes one of these commits nothing, and exits 2."),
   identifiers: z.record(z.string(), identifierRule).default({}),
+  matches: z
+    .array(matchRule)
+    .default([])
+    .describe("Rules that join rows by their traits, such as name and birth date."),
   sources: z.record(z.string(), source).default({}),
   facts: z.record(z.string(), fact).default({}),
 });

@@ -72,6 +72,8 @@ export interface RunResult extends Counts, Review {
   readonly sources: readonly SourceRead[];
   /** The facts that were read, or that followed a change of identity. */
   readonly facts: readonly FactResult[];
+  /** Pairs that match rules newly make. */
+  readonly matched: number;
   /** Identifiers that this run quarantined. */
   readonly quarantined: number;
   /** Only for a split, a forget, a lift or an undo: the first of the parts that the affected entities are left as. */
@@ -120,6 +122,7 @@ export function resultOf(
     facts: run.facts.map(({ result }) => result),
     ...(resolution?.idChanges && { id_changes: resolution.idChanges }),
     ...review,
+    matched: resolution?.scope.matches?.gainedCount ?? 0,
     quarantined: resolution?.quarantined ?? 0,
     ...(resolution?.parts && listsParts(kind) && { parts: resolution.parts }),
     ...(run.receipts && { requests: run.receipts }),

@@ -39,7 +39,8 @@ export class Session {
 
   constructor(
     readonly connection: Connection,
-    readonly config: Config,
+    /** Reading the state settles its version of cleaning. */
+    public config: Config,
     private readonly readOnly: boolean,
     private readonly hooks: Hooks,
   ) {

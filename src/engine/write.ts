@@ -1,4 +1,3 @@
-import { CLEANING_VERSION } from "../../sql/clean/v1.js";
 import type { Statement } from "../../sql/fragment.js";
 import { now } from "../../sql/functions.js";
 import { microsOf, type Stamp } from "../../sql/stamp.js";
@@ -164,7 +163,7 @@ export async function commitRun(
     rebuilt_run_id: base.rebuiltRunId,
     entities: entitiesAfter(run),
     ...Object.fromEntries(Object.entries(COUNTED).map(([column, table]) => [column, tables.count(table)])),
-    cleaning_version: CLEANING_VERSION,
+    cleaning_version: session.config.cleaning.version,
     rules: serializeRules(rules),
     ...((damageTo(LOG, found) ?? damageTo(RUNS, found)) ? { log_since_run_id: nextRunId(base) } : {}),
   };

@@ -89,7 +89,7 @@ function checkValues(guess: Guess, { rows }: Sample): Guess {
   if (kind === "phone" && column.values.length > 0 && !mostlyFit(column, /^(\+|00)/, 1))
     return withDoubt(
       guess,
-      `${column.name} has numbers with no country code. Set identifiers.phone.country_code before the first run, so that they match those with one.`,
+      `${column.name} has numbers with no country code. Set identifiers.phone.country, such as US, before the first run, so that they match those with one.`,
     );
   return guess;
 }

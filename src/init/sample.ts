@@ -46,7 +46,9 @@ function remediesFor({ kind }: Origin, code: string, label: string): string[] | 
   if (kind === "table")
     return [`Check the name. It was looked for in ${label}; --config and --target choose another warehouse.`];
   if (code === "no_files") return ["Check the path. Put a glob in quotes, as in --from 'exports/*.csv'."];
-  return code === "unknown_format" ? ["Name a .csv, .tsv, .jsonl or .parquet file, plain or gzipped."] : undefined;
+  return code === "unknown_format"
+    ? ["Name a .csv, .tsv, .jsonl, .parquet or .xlsx file, plain or gzipped."]
+    : undefined;
 }
 
 export async function openOrRefuse(session: Session, name: string, origin: Origin, needed: readonly string[]) {

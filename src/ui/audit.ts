@@ -102,6 +102,7 @@ function sharedLines({ shared }: AuditResult): string[] {
 
 export function describeAudit(audit: AuditResult): string[] {
   const { totals, largest } = audit;
+  const matches = audit.matches.map(({ rule, pairs }) => [rule, pairs]);
   const entities = largest.map((entity) => [entity.entity_id, entity.identifiers, byType(entity.by_type)]);
   const wide = audit.wide_links.flatMap((link) => [
     `${link.source}:${link.events > 1 ? `${link.edge_id}, the edge_id of ${counted(link.events, "event")},` : link.event_id} joins ${counted(link.identifiers, "identifier")}`,
@@ -109,11 +110,12 @@ export function describeAudit(audit: AuditResult): string[] {
   ]);
   return [
     `After run ${audit.run_id}: ${counted(totals.entities, "entity", "entities")}, ${counted(totals.identifiers, "identifier")}, ${formatCount(totals.quarantined)} quarantined.`,
-    `Runs since the last rebuild dropped ${counted(totals.dropped_values, "value")} as placeholders, blocked or too long.`,
+    `Runs since the last rebuild dropped ${counted(totals.dropped_values, "value")} as placeholders, invalid, blocked or too long.`,
     ...sizeLines(audit),
     ...part("Largest entities", largest.length > 0 ? table(["Entity", "Identifiers", "By type"], entities) : []),
     ...part("Entities to review, which may be several people", reviewLines(audit)),
     ...part(`Limits refuse ${counted(totals.refused_pairs, "pair")}`, sharedLines(audit)),
+    ...part("Match rules", matches.length > 0 ? table(["Rule", "Pairs"], matches) : []),
     ...part("Best-connected identifiers", hubLines(audit)),
     ...part("Widest links", wide),
     ...part("Quarantined", refusalLines(audit.quarantined, totals.quarantined)),

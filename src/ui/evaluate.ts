@@ -20,7 +20,7 @@ function describeJoined({ wrongly_joined: cases, wrongly_joined_count: count }: 
       one.pairs,
       `${one.from} (${one.from_label})`,
       `${one.to} (${one.to_label})`,
-      some(one.events, 3) || null,
+      some([...one.rules.map((rule) => `rule ${rule}`), ...one.events], 3) || null,
     ]),
   );
 }

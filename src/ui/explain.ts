@@ -9,7 +9,10 @@ const STEPS_SHOWN = 25;
 function stepLines(step: PathStep): string[] {
   const events = step.event_id === step.to_event_id ? step.event_id : `${step.event_id} and ${step.to_event_id}`;
   const when = step.occurred_at ? `, ${shortTime(step.occurred_at)} UTC` : "";
-  return [`  │  ${spellEvent(step.source, events)}${when}`, `  ● ${step.to}`];
+  const link = step.rule
+    ? `rule ${step.rule}: ${spellEvent(step.source, step.event_id)} matches ${spellEvent(step.to_source, step.to_event_id)}`
+    : spellEvent(step.source, events);
+  return [`  │  ${link}${when}`, `  ● ${step.to}`];
 }
 
 function chainLines({ from, path }: Explanation): string[] {

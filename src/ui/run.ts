@@ -4,6 +4,7 @@ import { table } from "./output.js";
 
 const DROPPED = {
   placeholder: ["placeholder", "placeholders"],
+  invalid: ["invalid value", "invalid values"],
   blocked: ["blocked value", "blocked values"],
   too_long: ["overlong value", "overlong values"],
   untyped: ["value with no type", "values with no type"],
@@ -73,7 +74,8 @@ function describeCounts(result: RunResult): string[] {
 
 function describeOutcome(result: RunResult): string {
   const refused = result.refused > 0 ? [`${counted(result.refused, "pair")} refused by limits`] : [];
-  return [...describeCounts(result), ...refused].join(", ");
+  const matched = result.matched > 0 ? [`${counted(result.matched, "pair")} made by match rules`] : [];
+  return [...describeCounts(result), ...matched, ...refused].join(", ");
 }
 
 function describeWithdrawal({ kind, outcome, rows_withdrawn: rows, removed, undone_run_id: run }: RunResult): string[] {

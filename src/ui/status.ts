@@ -1,4 +1,4 @@
-import { counted, formatSpan, some } from "../engine/phrases.js";
+import { counted, formatSpan, KEEP_ALL, refreshCommands, some } from "../engine/phrases.js";
 import type { Status, Verification } from "../index.js";
 import { shortTime, table } from "./output.js";
 import { remedyLines } from "./remedies.js";
@@ -15,6 +15,13 @@ function firstStep({ sources, problems }: Status): string {
   if (sources.every((source) => source.pending_rows === 0)) return "The sources hold no rows: load some first.";
   return problems.length > 0 ? "See the problems below." : "Start with: nexus run --incremental";
 }
+
+const describeCleaning = ({ cleaning_version: version, newest_cleaning_version: newest }: Status): string[] =>
+  version && version < newest
+    ? [
+        `Values are cleaned by version ${version}, and version ${newest} is newer. To see what it would change, add cleaning: ${newest} to the config, and: ${refreshCommands(KEEP_ALL)[0]}`,
+      ]
+    : [];
 
 export function describeStatus(status: Status): string[] {
   const { epoch, last_run_id: lastRun, lease } = status;
@@ -51,6 +58,7 @@ export function describeStatus(status: Status): string[] {
     lease
       ? `A run is in progress on ${lease.owner}. Its lease lasts until ${shortTime(lease.expires_at)} UTC.`
       : "No run is in progress.",
+    ...describeCleaning(status),
     "",
     ...(sources.length > 0
       ? table(["Source", "Watermark (UTC)", "Age", "Rows waiting"], sources)

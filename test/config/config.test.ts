@@ -9,6 +9,8 @@ function load(yaml: string, env = {}, target?: string) {
   return loadConfig(new Workspace({ "nexus.yml": yaml }).path("nexus.yml"), target);
 }
 
+const NAMED = "sources: {a: {table: t, identifiers: [id], traits: [name, born]}}\nmatches:\n";
+
 test.each([
   ["sources:\n  web:\n    table: t\n    ingestd_at: x", /line 4: sources.web.ingestd_at .* nearest is ingested_at/],
   ["sources:\n  web:\n    table: t\n    identifiers:\n      - {column: a, typ: b}", /line 5: .* nearest is type/],
@@ -24,6 +26,18 @@ test.each([
     "sources: {a: {table: t, identifiers: [user_id, email]}}\npriority: [uid, email]\nidentifiers: {user_id: {max_per_entity: 1}}",
     /line 2: .*lists uid.* leaves out user_id/,
   ],
+  ["identifiers:\n  phone: {country: Atlantis}", /line 2: identifiers.phone.country /],
+  ["identifiers:\n  phone: {country: GB, country_code: 1}", /line 2: .* Keep one/],
+  ["identifiers:\n  id: {aliases: true}", /line 2: .* only with normalize: email/],
+  ["identifiers:\n  digest: {hash_of: phone}", /line 2: .* must name a type that has normalize: email/],
+  ["cleaning: 1\nidentifiers:\n  phone: {country: GB}", /line 3: .* needs cleaning version 2/],
+  ["cleaning: 3", /line 1: cleaning /],
+  ["sources: {a: {table: t, identifiers: [{column: id, country_column: c}]}}", /line 1: .* only to a phone/],
+  [`${NAMED}  - {name: r, similar: [name]}`, /line 3: matches\[0\].same /],
+  [`${NAMED}  - {name: r, same: []}`, /line 3: matches\[0\].same /],
+  [`${NAMED}  - {name: r, same: [bron]}`, /line 3: matches\[0\].same\[0\] names bron.* Did you mean born/],
+  [`${NAMED}  - {name: r, same: [born], similar: [born]}`, /line 3: .* names born twice/],
+  [`${NAMED}  - {name: r, same: [born]}\n  - {name: r, same: [name]}`, /line 4: .* an earlier rule too/],
   ["lookback: 5", /line 1: lookback must be a duration with a unit/],
   ["lookback: 1h\nlookback: 2h", /line 2, is not valid YAML/],
   ["\nwarehouse: {path: ${NEXUS_UNSET}}", /line 2: warehouse.path uses NEXUS_UNSET, which is not set/],

@@ -127,7 +127,7 @@ test.each([
     /line 30002: the row is over the limit of 8 MiB/,
   ],
   ["repeated column", "id,name,ID\n1,a,2\n", /f\.csv has more than one column named id/],
-  ["workbook", "PK\x03\x04", /spreadsheet or an archive/],
+  ["workbook", "PK\x03\x04", /workbook or an archive/],
 ])("refuses a %s", async (_, content, message) => {
   await expect(read(content, {}, ["id"])).rejects.toMatchObject({
     exitCode: 2,

@@ -36,7 +36,7 @@ test("unlike files match by column name, and each row has its own file's time", 
 
 test("a file that lacks a column which the others have is refused by name", async () => {
   folder.write("gap/a.csv", "id,email\n1,a\n");
-  folder.write("gap/b.csv", "id,e-mail\n2,b\n");
+  folder.write("gap/b.csv", "id,mail\n2,b\n");
   await expect(folder.open("gap/*.csv", ["id", "email"])).rejects.toMatchObject(refused(/email .* gap\/b\.csv,/));
   expect((await folder.open("gap/*.csv", ["id", "phone"])).columns).toHaveLength(3);
 });

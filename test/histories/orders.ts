@@ -18,7 +18,7 @@ const DECISIONS = { merge: "merges", "split pair": "apart" } as const;
 /** The types share their values, and the days are few, so that every tie has to be broken. */
 const anyIdentifier = fc
   .tuple(fc.constantFrom("user_id", "email", "device", "account"), fc.noBias(fc.nat(11)))
-  .map(([type, n]) => `${type}:v${n}`);
+  .map(([type, n]) => `${type}:v${n}@x.test`);
 
 /** `places` has its place in each order. */
 const placed = (fields) =>

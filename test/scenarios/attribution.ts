@@ -69,7 +69,7 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       expect((await project.nexus().lookup("user_id:ann")).traits).toMatchObject([{ value: "c" }]);
     });
 
-    test("a later sign-in and a new window apply to the rows that are stored", async () => {
+    test("a later sign-in and a new window apply to the rows that are stored", { tags: "slow" }, async () => {
       const { project, load } = await home(warehouse);
       await load("web", 2, ["g", at("20:00"), "tablet", null, "ann"]);
       await incremental(project);
@@ -104,7 +104,9 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       expect(await traits(world)).toEqual(["10:00 ann", "13:00 bob"]);
     });
 
-    test("a row with two user ids takes no other row from the second, and never passes to him", async () => {
+    test("a row with two user ids takes no other row from the second, and never passes to him", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await home(warehouse, ["g", at("21:00"), "phone", "g", "bob"]);
       await project.createTable("pairs", { event_id: "text", one: "text", other: "text", _ingested_at: "timestamp" });
       await project.insert("pairs", [{ event_id: "p", one: "ann", other: "bob", _ingested_at: day(1) }]);
@@ -124,7 +126,7 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       ["ann", "bob", ["d bob next", "e bob own", "f bob previous"]],
       ["bob", "ann", ["a ann next", "b ann own", "c ann previous"]],
     ] as const) {
-      test(`when ${gone} is erased whole, ${stays} neither loses nor gains a row`, async () => {
+      test(`when ${gone} is erased whole, ${stays} neither loses nor gains a row`, { tags: "slow" }, async () => {
         const { project } = await home(warehouse);
         const id = await project.idOf(`user_id:${stays}`);
         const result = await project.nexus().forget(`user_id:${gone}`, { ...yes, wholeEntity: true });
@@ -139,7 +141,7 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       });
     }
 
-    test("a lift and a repair bring back what was hers by a sign-in", async () => {
+    test("a lift and a repair bring back what was hers by a sign-in", { tags: "slow" }, async () => {
       const { project } = await home(warehouse);
       const before = [await events(project), await traits(project)];
       await project.nexus().forget("user_id:bob", { ...yes, wholeEntity: true });
@@ -148,7 +150,9 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       expect([await events(project), await traits(project)]).toEqual(before);
     });
 
-    test("what is left of a forgotten user stays apart from the one who shared her device", async () => {
+    test("what is left of a forgotten user stays apart from the one who shared her device", {
+      tags: "slow",
+    }, async () => {
       const { project } = await home(warehouse);
       const bob = await project.idOf("user_id:bob");
       const result = await project.nexus().forget("user_id:ann", yes);

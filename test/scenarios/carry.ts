@@ -34,7 +34,9 @@ export const carryScenarios = (warehouse: TestWarehouse) =>
       expect(await project.idOf("user_id:u4")).toBe(await project.idOf("user_id:u1"));
     });
 
-    test("a forget reaches the log of an epoch that cleaned and named the value otherwise", async () => {
+    test("a forget reaches the log of an epoch that cleaned and named the value otherwise", {
+      tags: "slow",
+    }, async () => {
       const { project } = await loaded(warehouse, wide(["phone"]), {
         s: ["phone", ["(202) 555-0143"], ["2025550177"]],
       });
@@ -73,7 +75,9 @@ export const carryScenarios = (warehouse: TestWarehouse) =>
       expect(await project.groups()).toEqual([["user_id:u2"]]);
     });
 
-    test("a split event holds through new identifier columns and a new name, or refuses the refresh", async () => {
+    test("a split event holds through new identifier columns and a new name, or refuses the refresh", {
+      tags: "slow",
+    }, async () => {
       const { project } = await loaded(warehouse, wide(["email", "uid"]), {
         s: ["email uid phone", ["ada@x.test", "bo", "2025550143"], ["cy@x.test", "cy"]],
       });
@@ -89,7 +93,7 @@ export const carryScenarios = (warehouse: TestWarehouse) =>
       );
     });
 
-    test("a lift lets in no more links than max_links allows", async () => {
+    test("a lift lets in no more links than max_links allows", { tags: "slow" }, async () => {
       const { project, load } = await loaded(
         warehouse,
         { identifiers: { device: { max_links: { user_id: 1 } } }, ...wide(["device", "user_id"]) },

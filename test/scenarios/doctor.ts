@@ -46,7 +46,9 @@ const snapshot = async (shop: Shop) => [
 
 export const doctorScenarios = (warehouse: TestWarehouse) =>
   describe("doctor and repair", () => {
-    test("rows far behind a watermark are found, and the printed repair brings them in once", async () => {
+    test("rows far behind a watermark are found, and the printed repair brings them in once", {
+      tags: "slow",
+    }, async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 20, [{ user_id: "ada" }]);
       await shop.load("orders", 20, [
@@ -140,7 +142,7 @@ export const doctorScenarios = (warehouse: TestWarehouse) =>
       expect(healthy.sent.filter((text) => text.includes("AS source_rows"))).toHaveLength(3);
     });
 
-    test("faults in a source, and a run with no record, are named", async () => {
+    test("faults in a source, and a run with no record, are named", { tags: "slow" }, async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 1, [{ user_id: "ada" }]);
       await shop.load("orders", 1, [{ id: null }, { id: "clash" }, { id: "undone" }, { id: "undone", seq: 2 }]);

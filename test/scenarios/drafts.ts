@@ -120,7 +120,7 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
     test("long form is recognised, in a view too, and gets a name that is free @tour", async () => {
       const world = await World.create(warehouse);
       await world.deliver([["id:a", "id:b"]]);
-      await world.deliver([["session_id:s", "phone:1", "user_id:u"]]);
+      await world.deliver([["session_id:s", "phone:5550143", "user_id:u"]]);
       const { policy } = await world.nexus().draftSource("src");
       expect([parse(policy.yaml).priority, policy.needs_refresh]).toEqual([
         ["user_id", "phone", "id", "session_id"],
@@ -136,7 +136,7 @@ export const draftScenarios = (warehouse: TestWarehouse) =>
       await world.nexus().run({ incremental: true });
       expect(await world.groups()).toEqual([
         ["id:a", "id:b"],
-        ["phone:1", "session_id:s", "user_id:u"],
+        ["phone:5550143", "session_id:s", "user_id:u"],
       ]);
       await expect(world.nexus().draftSource("no_such_table")).rejects.toMatchObject({
         exitCode: 2,

@@ -7,7 +7,7 @@ import { fault, World } from "../support/world.js";
 
 export const epochScenarios = (warehouse: TestWarehouse) =>
   describe("epochs and guards", () => {
-    test("a full refresh is previewed, keeps the log, and records old and new ids", async () => {
+    test("a full refresh is previewed, keeps the log, and records old and new ids", { tags: "slow" }, async () => {
       const world = await World.create(warehouse);
       await world.step([["id:m"], ["id:z"]]);
       await world.step([["id:a", "id:m"]]);
@@ -83,7 +83,7 @@ export const epochScenarios = (warehouse: TestWarehouse) =>
       await world.step([["id:A"], ["id:junk"]]);
       world.configure({ identifiers: { id: { normalize: "lower" } } });
       await expect(incremental(world)).rejects.toMatchObject(
-        fault("rules_changed", /identifiers.id was \(normalize: trim\)/, /full-refresh/),
+        fault("rules_changed", /identifiers.id was \(normalize: id\)/, /full-refresh/),
       );
       world.configure({ identifiers: { id: { blocked: ["junk"] }, unseen: { normalize: "lower" } } });
       await world.tick().deliver([["id:junk", "id:A"]]);

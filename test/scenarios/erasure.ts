@@ -11,7 +11,9 @@ const fact = (match: string[], more = {}) => ({ f: { table: "f", key: "id", matc
 
 export const erasureScenarios = (warehouse: TestWarehouse) =>
   describe("erasure", () => {
-    test("an address leaves everyone's text, whatever stands beside it, and a longer one stays", async () => {
+    test("an address leaves everyone's text, whatever stands beside it, and a longer one stays", {
+      tags: "slow",
+    }, async () => {
       const beside = [
         ["Write to ADA@x.test!", "Write to [erased]!"],
         [`“${ADA}’s order”`, "“[erased]’s order”"],
@@ -42,7 +44,9 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a value goes from the person's own rows in every spelling, and a stranger keeps the same text", async () => {
+    test("a value goes from the person's own rows in every spelling, and a stranger keeps the same text", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(
         warehouse,
         {
@@ -92,7 +96,9 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       expect((await project.nexus().doctor()).findings).toEqual([]);
     });
 
-    test("nobody gains a forgotten person's rows, or loses their own, through a device or a card", async () => {
+    test("nobody gains a forgotten person's rows, or loses their own, through a device or a card", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(
         warehouse,
         {
@@ -201,7 +207,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a list is one run with a receipt, and skips an entity that may be two people", async () => {
+    test("a list is one run with a receipt, and skips an entity that may be two people", { tags: "slow" }, async () => {
       const { project } = await loaded(
         warehouse,
         { sources: wide(["user_id", "email", "device"]), facts: fact(["user_id"]) },
@@ -233,7 +239,7 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a cell that the source has erased too is no second version", async () => {
+    test("a cell that the source has erased too is no second version", { tags: "slow" }, async () => {
       const { project } = await loaded(
         warehouse,
         { sources: wide(["email"]), facts: fact(["email"]) },
@@ -245,7 +251,9 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       expect([await project.count("nexus_versions_f"), await project.count("nexus_fact_f")]).toEqual([1, 1]);
     });
 
-    test("an address in another script leaves text, and traits and declarations that name it go", async () => {
+    test("an address in another script leaves text, and traits and declarations that name it go", {
+      tags: "slow",
+    }, async () => {
       const li = "李@例子.test";
       const { project } = await loaded(
         warehouse,

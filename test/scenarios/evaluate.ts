@@ -64,6 +64,7 @@ export const evaluationScenarios = (warehouse: TestWarehouse) =>
             to: "email:bob@x.test",
             to_label: "bob",
             sources: ["crm"],
+            rules: [],
             events: ["crm:e5"],
           },
         ],

@@ -67,7 +67,7 @@ export const explainScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("agrees with a breadth-first search on long and tangled entities", async () => {
+    test("agrees with a breadth-first search on long and tangled entities", { tags: "slow" }, async () => {
       const seeds = range(warehouse.samples ?? 1);
       const links = [...seeds.flatMap((seed) => tangle(`t${seed}_`, seed + 7)), ...chain("c", 300)];
       const world = await load(warehouse, links);
@@ -84,7 +84,7 @@ export const explainScenarios = (warehouse: TestWarehouse) =>
       await expectShortest(await load(warehouse, links), links, "id:l0", "id:r190");
     });
 
-    test("names each decision that keeps two apart", async () => {
+    test("names each decision that keeps two apart", { tags: "slow" }, async () => {
       const links = [["id:a", "hub:h"], ["id:b", "id:c"], ["id:c", "id:s"], ["id:d"]];
       const world = await load(warehouse, links, { identifiers: { hub: { max_links: 1 } } });
       const nexus = world.nexus();

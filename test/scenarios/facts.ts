@@ -34,7 +34,7 @@ const REVISIONS = [
 
 export const factScenarios = (warehouse: TestWarehouse) =>
   describe("facts", () => {
-    test("the greatest revision wins, whatever its type and whichever comes first", async () => {
+    test("the greatest revision wins, whatever its type and whichever comes first", { tags: "slow" }, async () => {
       const shop = await Shop.create(warehouse, { sources: {} });
       await shop.createTable("notes", { id: "text", rev: "text", amount: "integer", _ingested_at: "timestamp" });
       shop.configure({
@@ -72,7 +72,7 @@ export const factScenarios = (warehouse: TestWarehouse) =>
       await expect(shop.run()).rejects.toMatchObject(fault("ambiguous_date", /03\/04\/2024/, /date_order/));
     });
 
-    test("composite keys, deletions, conflicts, NULL keys and redelivery", async () => {
+    test("composite keys, deletions, conflicts, NULL keys and redelivery", { tags: "slow" }, async () => {
       const shop = await Shop.create(warehouse, { sources: {} });
       await shop.createTable("items", {
         id: "text",
@@ -152,7 +152,7 @@ export const factScenarios = (warehouse: TestWarehouse) =>
       await expect(shop.run()).rejects.toMatchObject(fault("unreadable_flag", /"perhaps"/));
     });
 
-    test("a merge or a late identifier rewrites only the facts that name it", async () => {
+    test("a merge or a late identifier rewrites only the facts that name it", { tags: "slow" }, async () => {
       const shop = await Shop.create(warehouse, { identifiers: {} });
       // The source and the fact share a name, but no watermark.
       const match = ["user_id", { column: "card", type: "email" }];
@@ -215,7 +215,9 @@ export const factScenarios = (warehouse: TestWarehouse) =>
       expect(await shop.writtenBy(merged)).toEqual(Object.keys(before).filter((id) => before[id] !== survivor));
     });
 
-    test("a new column is added, and a dropped or retyped one is refused until a full refresh", async () => {
+    test("a new column is added, and a dropped or retyped one is refused until a full refresh", {
+      tags: "slow",
+    }, async () => {
       const shop = await Shop.create(warehouse);
       await shop.load("people", 1, [{ user_id: "ada" }]);
       await shop.load("orders", 1, [{ id: "old", user_id: "ada" }, { id: "clash" }]);

@@ -54,7 +54,7 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
       await throughReplays(project, ["web", "orders"], expectGone);
     });
 
-    test("forget spares an event's other party, and a stranger with the same number", async () => {
+    test("forget spares an event's other party, and a stranger with the same number", { tags: "slow" }, async () => {
       const project = await Project.create(warehouse, {
         sources: {
           web: {
@@ -113,7 +113,9 @@ export const forgetScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a whole entity is forgotten, and a short value only where it is that identifier", async () => {
+    test("a whole entity is forgotten, and a short value only where it is that identifier", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await absorb(world, [["user_id:123", "device:d"], ["order:123"]]);
       expect(await world.nexus().forget("user_id:123", { yes: true, wholeEntity: true })).toMatchObject({

@@ -21,8 +21,8 @@ export const historyScenarios = (warehouse: TestWarehouse) =>
       search(anyChangingHistory, (history) => playChanges(warehouse, history), seed);
     const slow = { tags: "slow", timeout: NO_TIMEOUT };
 
-    // The fixed seeds are short ones. This has refusals, a move by a late row, both pair decisions and refreshes.
-    test("random histories keep every invariant", () => searchHistories(11), NO_TIMEOUT);
+    // The fixed seeds are short ones. 11 has refusals, a move by a late row, both pair decisions and refreshes.
+    test("random histories keep every invariant", slow, () => searchHistories(11));
 
     test.for([1, 8, 24])("so does one of seed %i", slow, (seed) => searchHistories(seed));
 
@@ -39,14 +39,12 @@ export const historyScenarios = (warehouse: TestWarehouse) =>
       ]);
     });
 
-    test("random histories of the same rows end alike, in any order and batching", () => searchOrders(8), NO_TIMEOUT);
+    test("random histories of the same rows end alike, in any order and batching", slow, () => searchOrders(8));
 
     test.for([1, 6])("so do those of seed %i", slow, (seed) => searchOrders(seed));
 
-    test(
-      "random histories of rows that change equal a fresh build, and an undo leaves no trace",
-      () => searchChanges(3),
-      NO_TIMEOUT,
+    test("random histories of rows that change equal a fresh build, and an undo leaves no trace", slow, () =>
+      searchChanges(3),
     );
 
     test.for([1, 2, 5])("so do the changes of seed %i", slow, (seed) => searchChanges(seed));

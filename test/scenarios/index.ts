@@ -5,6 +5,8 @@ import { atomicityScenarios } from "./atomicity.js";
 import { attributionScenarios } from "./attribution.js";
 import { auditScenarios } from "./audit.js";
 import { carryScenarios } from "./carry.js";
+import { cleaningScenarios } from "./cleaning.js";
+import { cleaningVersionScenarios } from "./cleaning-versions.js";
 import { doctorScenarios } from "./doctor.js";
 import { draftScenarios } from "./drafts.js";
 import { epochScenarios } from "./epochs.js";
@@ -22,8 +24,10 @@ import { listScenarios } from "./lists.js";
 import { loaderScenarios } from "./loaders.js";
 import { lookupScenarios } from "./lookups.js";
 import { matchTypeScenarios } from "./match-types.js";
+import { matchScenarios } from "./matches.js";
 import { migrationScenarios } from "./migration.js";
 import { pairScenarios } from "./pairs.js";
+import { phoneScenarios } from "./phones.js";
 import { presetScenarios } from "./presets.js";
 import { presetRowScenarios } from "./presets-rows.js";
 import { previewScenarios } from "./preview.js";
@@ -81,6 +85,10 @@ const GROUPS = [
   withdrawalScenarios,
   loaderScenarios,
   recipeScenarios,
+  cleaningScenarios,
+  matchScenarios,
+  cleaningVersionScenarios,
+  phoneScenarios,
 ];
 
 /**

@@ -62,7 +62,9 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       expect(await traitValues(project)).toEqual(["Ann"]);
     });
 
-    test("the greatest revision is current in any order, and with keep every version links", async () => {
+    test("the greatest revision is current in any order, and with keep every version links", {
+      tags: "slow",
+    }, async () => {
       for (const [former_links, expected] of [
         ["drop", "c@ ann"],
         ["keep", "a@ ann@ b@ bob@ c@ ann bob"],
@@ -100,7 +102,9 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       expect(await entitiesOf(project)).toBe("ann@ ann, rob@ bob");
     });
 
-    test("what a limit refused links once the rival is deleted, and a merge waits while one of its two is gone", async () => {
+    test("what a limit refused links once the rival is deleted, and a merge waits while one of its two is gone", {
+      tags: "slow",
+    }, async () => {
       const identifiers = { row: { max_per_entity: 1 } };
       const { project, change } = await crm(warehouse, {}, { priority: ["row", "email"], identifiers });
       await change(2, ["cy", "bob@x.test"]);
@@ -143,7 +147,9 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("doctor finds a late version and a hard delete, and verify a row that outlived its version", async () => {
+    test("doctor finds a late version and a hard delete, and verify a row that outlived its version", {
+      tags: "slow",
+    }, async () => {
       const { project, change, overwrite } = await crm(warehouse);
       await change(9, ["cy", "cy@x.test"]);
       await overwrite(2, ["ann", "new@x.test"]);

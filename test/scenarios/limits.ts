@@ -63,7 +63,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a link that gains a stronger member loses its former pairs", async () => {
+    test("a link that gains a stronger member loses its former pairs", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse);
       await absorb("u1 c1, u2 d2");
       await absorb("c1 d1", { edge: "grows" });
@@ -73,7 +73,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a kiosk's users stay apart, and a run opens only the entities that it must", async () => {
+    test("a kiosk's users stay apart, and a run opens only the entities that it must", { tags: "slow" }, async () => {
       const { world, load, absorb } = await limited(warehouse);
       const users = Array.from({ length: 300 }, (_, user) => [`user_id:u${user}`, "device:dk"]);
       await world.deliver(users, { occurred: day(0) });
@@ -92,7 +92,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a trusted source passes a limit, also after it has left the config", async () => {
+    test("a trusted source passes a limit, also after it has left the config", { tags: "slow" }, async () => {
       const { world, load, absorb, expectGroups } = await limited(warehouse, ONE_USER, ["src", "merges"]);
       const { src, merges } = world.config.sources;
       world.configure({ sources: { src, merges: { ...merges, trusted: true } } });
@@ -107,7 +107,9 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a change of policy waits for a full refresh, in which an id stays with its strongest identifier", async () => {
+    test("a change of policy waits for a full refresh, in which an id stays with its strongest identifier", {
+      tags: "slow",
+    }, async () => {
       const { world, absorb, expectGroups, idOf } = await limited(warehouse, {});
       await absorb("u2 d1");
       await absorb("u1 d1, u1 d2, u1 d3");

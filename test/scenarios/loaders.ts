@@ -37,7 +37,7 @@ async function both(warehouse: TestWarehouse, keys: object, header: string, ...r
 
 export const loaderScenarios = (warehouse: TestWarehouse) =>
   describe("changes as loaders send them", () => {
-    test("a deletion beats a live row of its revision, unless that came later", async () => {
+    test("a deletion beats a live row of its revision, unless that came later", { tags: "slow" }, async () => {
       const live = (id: string) => [id, "free", "7", null];
       const gone = (id: string) => [id, "free", "7", "true"];
       const keys = { revision: "seq", deleted: "gone" };
@@ -87,7 +87,9 @@ export const loaderScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("bookkeeping and ignored columns make no conflict, and a conflict names the others", async () => {
+    test("bookkeeping and ignored columns make no conflict, and a conflict names the others", {
+      tags: "slow",
+    }, async () => {
       const row = (plan: string, load: string) => ["a", plan, "1", load, load];
       const { absorb, expectPlans } = await both(
         warehouse,
@@ -116,14 +118,18 @@ export const loaderScenarios = (warehouse: TestWarehouse) =>
       await expectPlans({ a: "free", b: "pro", c: null });
     });
 
-    test("a value that comes back is the latest, but not where the whole history is loaded again", async () => {
+    test("a value that comes back is the latest, but not where the whole history is loaded again", {
+      tags: "slow",
+    }, async () => {
       const { absorb, expectPlans } = await both(warehouse, {}, "id plan", ["a", "free"], ["b", "free"]);
       await absorb(2, ["a", "pro"], ["b", "pro"]);
       await absorb(3, ["a", "free"], ["b", "free"], ["b", "pro"]);
       await expectPlans({ a: "free", b: "pro" });
     });
 
-    test("so is a trait of a source with no key, and a card that returns to an earlier holder", async () => {
+    test("so is a trait of a source with no key, and a card that returns to an earlier holder", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(
         warehouse,
         {

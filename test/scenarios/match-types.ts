@@ -17,7 +17,7 @@ async function withOrders(warehouse: TestWarehouse, match: unknown[], buyers: st
 
 export const matchTypeScenarios = (warehouse: TestWarehouse) =>
   describe("the types of a match", () => {
-    test("are found in any letter case, temporal ones and those that come later too", async () => {
+    test("are found in any letter case, temporal ones and those that come later too", { tags: "slow" }, async () => {
       const match = [{ column: "user_id", type: "User_ID", entity: "Person" }, "CARD"];
       const shop = await Shop.create(warehouse, { facts: { orders: { ...ORDERS_FACT, match } } });
       await shop.load("people", 1, [{ user_id: "ada", card: "7" }]);

@@ -144,7 +144,9 @@ export const migrationScenarios = (warehouse: TestWarehouse) =>
       expect(await project.nexus().verify()).toMatchObject({ ok: true });
     });
 
-    test("a migration holds the lease, and keeps rules that the config has since changed", async () => {
+    test("a migration holds the lease, and keeps rules that the config has since changed", {
+      tags: "slow",
+    }, async () => {
       const { project } = await inFormat1(warehouse);
       project.configure({
         identifiers: { card: { temporal: true } },

@@ -36,7 +36,7 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       expect(await idOf("u2")).toBe(bob);
     });
 
-    test("without any limit, decisions hold through new links, replays and refreshes", async () => {
+    test("without any limit, decisions hold through new links, replays and refreshes", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse, { priority: PRIORITY });
       await absorb("c1 d1, c2 d1, e1, e2");
       await world.nexus().split(pair("c1", "c2"), yes);
@@ -51,7 +51,7 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a decision that contradicts another, or names nothing, is refused", async () => {
+    test("a decision that contradicts another, or names nothing, is refused", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse);
       const merge = (one: string, other: string) => world.nexus().merge(named(one), named(other), yes);
       const split = (subject) => world.nexus().split(subject, yes);
@@ -95,7 +95,7 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       await expectGroups("c1 c2 d1");
     });
 
-    test("both ends follow a change of cleaning, unless they become one", async () => {
+    test("both ends follow a change of cleaning, unless they become one", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse, { priority: PRIORITY });
       const refresh = (identifiers) => world.configure({ identifiers }).nexus().fullRefresh({ epoch: true });
       await absorb("uA, cB, cC d1, cD d1, dX, dx");
@@ -111,7 +111,7 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a forget takes the decisions that name the value with it", async () => {
+    test("a forget takes the decisions that name the value with it", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse);
       await absorb("u1 d1, usecret d2");
       await world.nexus().merge(named("u1"), named("usecret"), yes);

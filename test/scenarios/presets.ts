@@ -99,7 +99,9 @@ export const presetScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("google_calendar: the latest version wins, and a cancelled stub withdraws its event", async () => {
+    test("google_calendar: the latest version wins, and a cancelled stub withdraws its event", {
+      tags: "slow",
+    }, async () => {
       const cal = {
         preset: "google_calendar",
         table: "cal",
@@ -135,7 +137,7 @@ export const presetScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("segment: each table that exists has its own watermark", async () => {
+    test("segment: each table that exists has its own watermark", { tags: "slow" }, async () => {
       const { project } = await segmentProject(warehouse);
       await createTable(project, "identifies", [...CALL, "email", "name", "timestamp", "uuid_ts"]);
       await createTable(project, "tracks", [...CALL, "event_text", "event"]);
@@ -244,7 +246,9 @@ export const presetScenarios = (warehouse: TestWarehouse) =>
       await expect(incremental(configure())).rejects.toThrow("sources.app was");
     });
 
-    test("snowplow: a NULL load time is refused until a column stands in, and network_userid does not link", async () => {
+    test("snowplow: a NULL load time is refused until a column stands in, and network_userid does not link", {
+      tags: "slow",
+    }, async () => {
       const web = { preset: "snowplow", table: "events", traits: ["geo_city"] };
       const project = await Project.create(warehouse, { sources: { web } });
       await createTable(project, "events", [

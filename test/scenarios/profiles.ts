@@ -97,7 +97,7 @@ export const profileScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a re-synced record replaces its earlier version, as a full refresh has it", async () => {
+    test("a re-synced record replaces its earlier version, as a full refresh has it", { tags: "slow" }, async () => {
       const { project, load } = await site(warehouse);
       const first = {
         event_id: "e",
@@ -127,7 +127,7 @@ export const profileScenarios = (warehouse: TestWarehouse) =>
       expect(await project.count("nexus_resolved_entity_traits")).toBe(3);
     });
 
-    test("a long-form source names its tables of events, traits and declarations", async () => {
+    test("a long-form source names its tables of events, traits and declarations", { tags: "slow" }, async () => {
       const world = await World.create(warehouse);
       const ends = ["a", "b"].flatMap((end) => [
         `entity_${end}_type`,

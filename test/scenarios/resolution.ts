@@ -6,7 +6,7 @@ import { chain, World } from "../support/world.js";
 
 export const resolutionScenarios = (warehouse: TestWarehouse) =>
   describe("resolution", () => {
-    test("birth, accretion, a merge and reobservation", async () => {
+    test("birth, accretion, a merge and reobservation", { tags: "slow" }, async () => {
       const world = await World.create(warehouse);
       expect(await world.step([["email:alice@bs.test"], ["id:b", "id:c"]])).toMatchObject({
         epoch: 1,

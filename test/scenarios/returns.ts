@@ -15,7 +15,9 @@ const plans = async (project) => [
 
 export const returnScenarios = (warehouse: TestWarehouse) =>
   describe("values that come again", () => {
-    test("a trait that returns is the latest, and a history that is loaded again revives nothing", async () => {
+    test("a trait that returns is the latest, and a history that is loaded again revives nothing", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(warehouse, crm, { s: ["event_id email plan", ["c1", ADA, "free"]] });
       for (const [at, [id, plan]] of [
         ["c1", "pro"],
@@ -31,7 +33,9 @@ export const returnScenarios = (warehouse: TestWarehouse) =>
       expect(await plans(project)).toEqual([["free"], [["free"]]]);
     });
 
-    test("a trait that was cleared stays so when its history comes again under one stamp", async () => {
+    test("a trait that was cleared stays so when its history comes again under one stamp", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(warehouse, crm, { s: ["event_id email plan", ["c1", ADA, "pro"]] });
       await load("s", 2, ["c1", ADA, null]);
       await incremental(project);
@@ -40,7 +44,7 @@ export const returnScenarios = (warehouse: TestWarehouse) =>
       expect(await plans(project)).toEqual([[], [[null]]]);
     });
 
-    test("a row stamped in the future counts as of its arrival", async () => {
+    test("a row stamped in the future counts as of its arrival", { tags: "slow" }, async () => {
       const { project, load } = await loaded(warehouse, crm, { s: ["event_id email plan", ["c1", ADA, "trial"]] });
       await load("s", "2099-01-01", ["c1", ADA, "free"]);
       await incremental(project);
@@ -53,7 +57,9 @@ export const returnScenarios = (warehouse: TestWarehouse) =>
       await throughReplays(project, ["s", "f"], async () => expect(await plans(project)).toEqual([["pro"], [["pro"]]]));
     });
 
-    test("a card goes back to its first holder, but not when the history is loaded again", async () => {
+    test("a card goes back to its first holder, but not when the history is loaded again", {
+      tags: "slow",
+    }, async () => {
       const config = {
         identifiers: { card: { temporal: true } },
         sources: { s: { table: "s", identifiers: ["email", "card"] } },

@@ -69,7 +69,7 @@ export const splitScenarios = (warehouse: TestWarehouse) =>
       ]);
     });
 
-    test("a split is previewed, and takes traits, facts and cards to the right part", async () => {
+    test("a split is previewed, and takes traits, facts and cards to the right part", { tags: "slow" }, async () => {
       const { project, load } = await shop(warehouse);
       await load(
         "web",

@@ -45,7 +45,9 @@ export const thresholdScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a hub is named where an entity grows past its size, but not where a large one stands still", async () => {
+    test("a hub is named where an entity grows past its size, but not where a large one stands still", {
+      tags: "slow",
+    }, async () => {
       const world = await shop(2, { fail_if: { entity_size: 6 } });
       await world.deliver(times(6, (n) => ["device:kiosk", `user_id:k${n}`]));
       await expect(incremental(world)).rejects.toMatchObject(

@@ -85,7 +85,7 @@ export const undoScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("takes back one source of a run, and then the rest", async () => {
+    test("takes back one source of a run, and then the rest", { tags: "slow" }, async () => {
       const { project, load } = await shop(warehouse);
       await load("web", 2, ["e4", "ann@x.test", "d2", null]);
       await load("orders", 2, ["o2", "cy@x.test", 5]);
@@ -96,7 +96,7 @@ export const undoScenarios = (warehouse: TestWarehouse) =>
       expect(await project.groups()).toHaveLength(3);
     });
 
-    test("leaves a merge that a later run also made, under the id that it has", async () => {
+    test("leaves a merge that a later run also made, under the id that it has", { tags: "slow" }, async () => {
       const { project, load } = await shop(warehouse);
       for (const [on, row] of [
         [2, ["e4", "ann@x.test", "d2", null]],

@@ -14,7 +14,7 @@ const AWKWARD = [
   "a\tb\rc",
   "'; DROP TABLE src; --",
   "$$ $1 ?",
-  "{{projectId}}",
+  "a{{projectId}}",
   "`tick`",
   "100%_",
   "naïve 日本語 😀",
@@ -111,7 +111,7 @@ export const valueScenarios = (warehouse: TestWarehouse) =>
         { identifiers: { phone: { country_code: 44, blocked: ["0800 111222", "0909*"] } } },
       );
       expect(await project.groups()).toEqual([["phone:12025550143"], ["phone:442079460018"]]);
-      expect(result.dropped).toMatchObject({ placeholder: 5, blocked: 2 });
+      expect(result.dropped).toMatchObject({ placeholder: 4, invalid: 1, blocked: 2 });
     });
 
     test("placeholders, blocked and overlong values link nobody, and are counted", async () => {
@@ -141,7 +141,8 @@ export const valueScenarios = (warehouse: TestWarehouse) =>
         "0",
         "0000-00",
       ];
-      const emails = [...junk, "NoReply@x.test", "t_st@x.test", "x".repeat(1025), "test@x.test", "x".repeat(1024)];
+      const ofLength = (length: number) => "@x.test".padStart(length, "z");
+      const emails = [...junk, "NoReply@x.test", "t_st@x.test", ofLength(1025), "test@x.test", ofLength(1024)];
       const { project, result } = await wide(
         warehouse,
         ["id", "email", "node"],
@@ -158,9 +159,10 @@ export const valueScenarios = (warehouse: TestWarehouse) =>
       );
       expect(
         (await project.groups()).filter((group) => group.length > 1).map((group) => group[0].slice(0, 12)),
-      ).toEqual(["email:test@x", "email:xxxxxx", "id:c"]);
+      ).toEqual(["email:test@x", "email:zzzzzz", "id:c"]);
       expect(result.dropped).toEqual({
         placeholder: junk.length * 2 + 1,
+        invalid: 0,
         blocked: 4,
         too_long: 2,
         untyped: 0,

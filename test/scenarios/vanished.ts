@@ -49,7 +49,9 @@ const findings = async (project: Project, range = {}) =>
 
 export const vanishedScenarios = (warehouse: TestWarehouse) =>
   describe("rows that left a source", () => {
-    test("count once each, apart from those that lost an identifier, before and after a run and in a range", async () => {
+    test("count once each, apart from those that lost an identifier, before and after a run and in a range", {
+      tags: "slow",
+    }, async () => {
       const project = await edited(warehouse, { event_id: "id" });
       const expected = [
         ["changed_in_source", 2, "emptied", "moved"],

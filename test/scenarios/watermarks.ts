@@ -59,7 +59,9 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
       expect(await world.groups()).toEqual([["id:a", "id:b"]]);
     });
 
-    test("stored rows are read only where a batch meets their edges, and then all of them", async () => {
+    test("stored rows are read only where a batch meets their edges, and then all of them", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       const readOfStored = async (links: string[][], edge: string) => {
         let staging = "";
@@ -104,7 +106,7 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
       );
     });
 
-    test("each source has its own watermark: slow, selected, added or removed", async () => {
+    test("each source has its own watermark: slow, selected, added or removed", { tags: "slow" }, async () => {
       const world = await World.create(warehouse, {}, ["src", "slow"]);
       await world.deliver([["id:s"]], { source: "slow", stamp: day(1) });
       await world.step([["id:a"]], { stamp: day(20) });
@@ -228,9 +230,9 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
           .configure({ sources: { crm: { table: "crm", vintage, identifiers: ["email", "phone"] } } })
           .nexus()
           .run({ incremental: true });
-      await world.insert("crm", [{ email: "a@x.test" }, { email: "b@x.test", phone: "5551" }]);
+      await world.insert("crm", [{ email: "a@x.test" }, { email: "b@x.test", phone: "5550143" }]);
       expect(await run("2024-02-01")).toMatchObject({ born: 2 });
-      await world.execute("UPDATE {crm} SET phone = '5551' WHERE phone IS NULL");
+      await world.execute("UPDATE {crm} SET phone = '5550143' WHERE phone IS NULL");
       expect(await run("2024-02-01")).toMatchObject({ outcome: "noop" });
       expect(await run("2024-01-01")).toMatchObject({ merged: 1 });
       expect(await world.count("nexus_entity_identifiers", "identifier_value = 'b@x.test'")).toBe(1);

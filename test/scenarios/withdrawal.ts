@@ -25,7 +25,9 @@ export const withdrawalScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("give way to a keyed record's earlier version, only where the source still has that", async () => {
+    test("give way to a keyed record's earlier version, only where the source still has that", {
+      tags: "slow",
+    }, async () => {
       const { project, change, append, overwrite } = await crm(warehouse);
       await append(2, ["ann", "wrong@x.test", "Wrong"], ["cy", "cy@x.test", "Cy"]);
       await change(3, ["bob", "rob@x.test", "Wrong"]);
@@ -87,7 +89,9 @@ export const withdrawalScenarios = (warehouse: TestWarehouse) =>
       expect([await entitiesOf(project), await traitValues(project)]).toEqual(["ann@, cy@", []]);
     });
 
-    test("stay withdrawn with --keep-history, and a record that is kept can still be corrected", async () => {
+    test("stay withdrawn with --keep-history, and a record that is kept can still be corrected", {
+      tags: "slow",
+    }, async () => {
       const { project, change, overwrite } = await crm(warehouse);
       await change(2, ["ann", "new@x.test", "Ann"], ["cy", "cy@x.test", "Cy"]);
       await overwrite(3, ["cy", "cyril@x.test", "Cyril"]);
@@ -101,7 +105,7 @@ export const withdrawalScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("are kept when a source gains a key only where it keeps former links", async () => {
+    test("are kept when a source gains a key only where it keeps former links", { tags: "slow" }, async () => {
       for (const [former_links, expected] of [
         ["drop", "bob@ bob, new@ ann"],
         ["keep", "ann@ new@ ann, bob@ bob"],

@@ -187,30 +187,69 @@ WITH judged AS (
       normalized.*,
       CASE
         WHEN identifier_value_rule IS NULL THEN 'untyped'
-        WHEN identifier_value_trimmed IS NULL OR identifier_value_trimmed = '' OR identifier_value = '' OR COALESCE(identifier_value_trimmed IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) THEN 'placeholder'
+        WHEN (identifier_value_trimmed IS NULL OR identifier_value_trimmed = '' OR identifier_value = '' OR COALESCE(identifier_value_trimmed IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE)) THEN 'placeholder'
         WHEN LENGTH(identifier_value_trimmed) > 1024 OR LENGTH(identifier_value) > 1024 THEN 'too_long'
-        WHEN CASE
-          WHEN identifier_value_rule IN ('phone') THEN (CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END OR regexp_full_match(identifier_value_trimmed, '[^1-9]*|[+] *[0-9]{1,3}[^0-9]*|[+] *[0-9]{1,3}[^0-9]+0[^1-9]*|[+]1[^1-9]*|[0-9][.,][0-9]+[eE][+]?[0-9]+'))
-          ELSE CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END
-        END THEN 'placeholder'
-        WHEN CASE
-          WHEN identifier_value_rule IN ('email') THEN (LEFT(identifier_value, 8) IN ('noreply@'))
-          ELSE FALSE
-        END THEN 'blocked'
+        ELSE COALESCE(
+          CASE
+            WHEN identifier_value_rule IN ('email') THEN CASE
+              WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
+              WHEN NOT regexp_full_match(identifier_value, '[^ 	
+             ​    　﻿@<>,;:"()]+@[-_a-z0-9¡-῿⁰-⿿〃-􏿽]+([.][-_a-z0-9¡-῿⁰-⿿〃-􏿽]+)+') THEN 'invalid'
+            END
+            WHEN identifier_value_rule IN ('domain') THEN CASE
+              WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
+              WHEN (NOT regexp_full_match(identifier_value, '([-_a-z0-9¡-῿⁰-⿿〃-􏿽]+[.])+[a-z¡-􏿽]([-_a-z0-9¡-῿⁰-⿿〃-􏿽]+)?') OR identifier_value IN ('gmail.com', 'googlemail.com', 'outlook.com', 'outlook.de', 'outlook.es', 'outlook.fr', 'outlook.it', 'outlook.jp', 'msn.com', 'hotmail.com', 'hotmail.ca', 'hotmail.co.uk', 'hotmail.de', 'hotmail.es', 'hotmail.fr', 'hotmail.it', 'live.com', 'live.ca', 'live.co.uk', 'live.com.au', 'live.de', 'live.fr', 'live.it', 'live.nl', 'yahoo.com', 'yahoo.ca', 'yahoo.co.in', 'yahoo.co.jp', 'yahoo.co.uk', 'yahoo.com.au', 'yahoo.com.br', 'yahoo.com.mx', 'yahoo.de', 'yahoo.es', 'yahoo.fr', 'yahoo.in', 'yahoo.it', 'ymail.com', 'rocketmail.com', 'aol.com', 'aim.com', 'icloud.com', 'me.com', 'mac.com', 'privaterelay.appleid.com', 'proton.me', 'protonmail.com', 'protonmail.ch', 'pm.me', 'tuta.com', 'tuta.io', 'tutanota.com', 'fastmail.com', 'fastmail.fm', 'hey.com', 'duck.com', 'mozmail.com', 'zohomail.com', 'mail.com', 'email.com', 'mailinator.com', 'gmx.com', 'gmx.at', 'gmx.ch', 'gmx.de', 'gmx.net', 'web.de', 't-online.de', 'freenet.de', 'posteo.de', 'mailbox.org', 'bluewin.ch', 'orange.fr', 'wanadoo.fr', 'free.fr', 'laposte.net', 'sfr.fr', 'libero.it', 'virgilio.it', 'ziggo.nl', 'telenet.be', 'seznam.cz', 'wp.pl', 'o2.pl', 'onet.pl', 'interia.pl', 'ukr.net', 'mail.ru', 'bk.ru', 'inbox.ru', 'list.ru', 'yandex.com', 'yandex.ru', 'ya.ru', 'qq.com', 'foxmail.com', '163.com', '126.com', 'sina.com', 'naver.com', 'daum.net', 'hanmail.net', 'rediffmail.com', 'uol.com.br', 'bol.com.br', 'terra.com.br', 'comcast.net', 'verizon.net', 'att.net', 'sbcglobal.net', 'bellsouth.net', 'cox.net', 'charter.net', 'earthlink.net', 'btinternet.com', 'sky.com', 'virginmedia.com', 'shaw.ca', 'rogers.com', 'sympatico.ca', 'bigpond.com', 'optusnet.com.au')) THEN 'invalid'
+            END
+            WHEN identifier_value_rule IN ('phone') THEN CASE
+              WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
+              WHEN regexp_full_match(identifier_value_trimmed, '[-0 ().+]*|[+] *[0-9]{1,3}([- ().][-0 ().]*)?|[+]1[-0 ().]*') THEN 'placeholder'
+              WHEN NOT regexp_full_match(identifier_value, '[0-9]+') THEN 'invalid'
+            END
+            ELSE CASE
+              WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
+              WHEN CASE WHEN LENGTH(identifier_value) <= 15 OR identifier_value < '1' THEN regexp_full_match(LOWER(identifier_value), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN (identifier_value < ':' AND regexp_full_match(identifier_value, '[+]?[1-9]([.,][0-9]+[eE][+]?|[eE][+])[0-9]+')) THEN 'invalid'
+            END
+          END,
+          CASE WHEN CASE
+            WHEN identifier_value_rule IN ('email') THEN (LEFT(identifier_value, 8) IN ('noreply@'))
+            ELSE FALSE
+          END THEN 'blocked' END
+        )
       END AS identifier_value_problem
     FROM (
       SELECT
         tidied.*,
         CASE
-          WHEN identifier_value_rule IN ('email', 'domain') THEN nfc_normalize(LOWER(identifier_value_trimmed))
-          WHEN identifier_value_rule IN ('phone') THEN regexp_replace(identifier_value_trimmed, '[.]0$|[^0-9]', '', 'g')
-          ELSE nfc_normalize(identifier_value_trimmed)
+          WHEN identifier_value_rule IN ('email') THEN CASE WHEN regexp_full_match(identifier_value_trimmed, '[-+_.a-z0-9]+@[-.a-z0-9]*[a-z]') THEN identifier_value_trimmed ELSE nfc_normalize(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(LOWER(identifier_value_trimmed), '^("[^"]*"|[^<>@]*|[^<>,; ]*) *< *([^<> ]*) *>[.,;]?$', '\2', 'g'), '^mailto: *([^?]*)([?].*)?$', '\1', 'g'), '^([^ ]*) +[(][^@]*[)]$', '\1', 'g'), '^''([^'']*)''$', '\1', 'g'), '[.,;]+$', '', 'g')) END
+          WHEN identifier_value_rule IN ('domain') THEN nfc_normalize(regexp_replace(regexp_replace(regexp_replace(regexp_replace(LOWER(identifier_value_trimmed), '^([a-z][-+.a-z0-9]*:)?//([^/?#@]*@)?|^@', '', 'g'), '[/?#].*$', '', 'g'), '[.]?(:[0-9]*)?$', '', 'g'), '^(www[.])+([^.]+[.])', '\2', 'g'))
+          WHEN identifier_value_rule IN ('phone') THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace('' || ':' || regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(CASE
+            WHEN regexp_full_match(identifier_value_trimmed, '[=''].*|[0-9]+[.,][-+.,0-9eE]*') THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(identifier_value_trimmed, '^="([^"]*)"$', '\1', 'g'), '^''([0-9]+)$', '\1', 'g'), '^([0-9]+)[.,]00?$|^([0-9]+)[.]0000+$|^([0-9]{4,})[.]000$', '\1\2\3', 'g'), '^([1-9][0-9]{0,2}),([0-9]{3})(,([0-9]{3}))?(,([0-9]{3}))?(,([0-9]{3}))?([.]0+)?$', '\1\2\4\6\8', 'g'), '^([1-9])[.]([0-9]{1})0*[eE][+]?0*1$', '\1\2', 'g'), '^([1-9])[.]([0-9]{2})0*[eE][+]?0*2$', '\1\2', 'g'), '^([1-9])[.]([0-9]{3})0*[eE][+]?0*3$', '\1\2', 'g'), '^([1-9])[.]([0-9]{4})0*[eE][+]?0*4$', '\1\2', 'g'), '^([1-9])[.]([0-9]{5})0*[eE][+]?0*5$', '\1\2', 'g'), '^([1-9])[.]([0-9]{6})0*[eE][+]?0*6$', '\1\2', 'g'), '^([1-9])[.]([0-9]{7})0*[eE][+]?0*7$', '\1\2', 'g'), '^([1-9])[.]([0-9]{8})0*[eE][+]?0*8$', '\1\2', 'g'), '^([1-9])[.]([0-9]{9})0*[eE][+]?0*9$', '\1\2', 'g'), '^([1-9])[.]([0-9]{10})0*[eE][+]?0*10$', '\1\2', 'g'), '^([1-9])[.]([0-9]{11})0*[eE][+]?0*11$', '\1\2', 'g'), '^([1-9])[.]([0-9]{12})0*[eE][+]?0*12$', '\1\2', 'g'), '^([1-9])[.]([0-9]{13})0*[eE][+]?0*13$', '\1\2', 'g'), '^([1-9])[.]([0-9]{14})0*[eE][+]?0*14$', '\1\2', 'g')
+            WHEN regexp_full_match(identifier_value_trimmed, '[ -~]*') THEN regexp_replace(identifier_value_trimmed, '[.]0$', '', 'g')
+            ELSE TRANSLATE(identifier_value_trimmed, '٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹߀߁߂߃߄߅߆߇߈߉०१२३४५६७८९০১২৩৪৫৬৭৮৯੦੧੨੩੪੫੬੭੮੯૦૧૨૩૪૫૬૭૮૯୦୧୨୩୪୫୬୭୮୯௦௧௨௩௪௫௬௭௮௯౦౧౨౩౪౫౬౭౮౯೦೧೨೩೪೫೬೭೮೯൦൧൨൩൪൫൬൭൮൯෦෧෨෩෪෫෬෭෮෯๐๑๒๓๔๕๖๗๘๙໐໑໒໓໔໕໖໗໘໙༠༡༢༣༤༥༦༧༨༩၀၁၂၃၄၅၆၇၈၉႐႑႒႓႔႕႖႗႘႙០១២៣៤៥៦៧៨៩᠐᠑᠒᠓᠔᠕᠖᠗᠘᠙᥆᥇᥈᥉᥊᥋᥌᥍᥎᥏᧐᧑᧒᧓᧔᧕᧖᧗᧘᧙᪀᪁᪂᪃᪄᪅᪆᪇᪈᪉᪐᪑᪒᪓᪔᪕᪖᪗᪘᪙᭐᭑᭒᭓᭔᭕᭖᭗᭘᭙᮰᮱᮲᮳᮴᮵᮶᮷᮸᮹᱀᱁᱂᱃᱄᱅᱆᱇᱈᱉᱐᱑᱒᱓᱔᱕᱖᱗᱘᱙꘠꘡꘢꘣꘤꘥꘦꘧꘨꘩꣐꣑꣒꣓꣔꣕꣖꣗꣘꣙꤀꤁꤂꤃꤄꤅꤆꤇꤈꤉꧐꧑꧒꧓꧔꧕꧖꧗꧘꧙꧰꧱꧲꧳꧴꧵꧶꧷꧸꧹꩐꩑꩒꩓꩔꩕꩖꩗꩘꩙꯰꯱꯲꯳꯴꯵꯶꯷꯸꯹０１２３４５６７８９𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗𝟘𝟙𝟚𝟛𝟜𝟝𝟞𝟟𝟠𝟡𝟢𝟣𝟤𝟥𝟦𝟧𝟨𝟩𝟪𝟫𝟬𝟭𝟮𝟯𝟰𝟱𝟲𝟳𝟴𝟵𝟶𝟷𝟸𝟹𝟺𝟻𝟼𝟽𝟾𝟿𞥐𞥑𞥒𞥓𞥔𞥕𞥖𞥗𞥘𞥙', '012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789')
+          END, '[- 	
+             ​    　﻿()./_·‐-―−ー（）－．]', '', 'g'), '＋', '+', 'g'), '^[^0-9+]+|[^0-9]+$', '', 'g'), '^[+]+(00)?', '+', 'g'), '^([+]?[0-9]+)[^0-9+]+[0-9]{1,6}$', '\1', 'g'), '^[0-9]*:[+]', '+', 'g'), '^[0-9]*:00', '+', 'g'), '^[+](1|7|20|27|30|31|32|33|34|36|39|40|41|43|44|45|46|47|48|49|51|52|53|54|55|56|57|58|60|61|62|63|64|65|66|81|82|84|86|90|91|92|93|94|95|98|211|212|213|216|218|220|221|222|223|224|225|226|227|228|229|230|231|232|233|234|235|236|237|238|239|240|241|242|243|244|245|246|247|248|249|250|251|252|253|254|255|256|257|258|260|261|262|263|264|265|266|267|268|269|290|291|297|298|299|350|351|352|353|354|355|356|357|358|359|370|371|372|373|374|375|376|377|378|380|381|382|383|385|386|387|389|420|421|423|500|501|502|503|504|505|506|507|508|509|590|591|592|593|594|595|596|597|598|599|670|672|673|674|675|676|677|678|679|680|681|682|683|685|686|687|688|689|690|691|692|850|852|853|855|856|880|886|960|961|962|963|964|965|966|967|968|970|971|972|973|974|975|976|977|992|993|994|995|996|998|800|808|870|878|881|882|883|888|979)', '\1:', 'g'), '^54:9?0?(11)15([0-9]{8})$', '54/9\1\2', 'g'), '^54:9?0?([23][0-9]{2})15([0-9]{7})$', '54/9\1\2', 'g'), '^54:9?0?([23][0-9]{3})15([0-9]{6})$', '54/9\1\2', 'g'), '^55:0(1[245]|2[1235]|31|4[13]|[56]5|99)([0-9]{10,11})$', '55/\2', 'g'), '^52:(1|01|04[45])([0-9]{10})$', '52/\2', 'g'), '^((1):(1[1-9]([0-9]{9,9}))|(7):(8[1-9]([0-9]{9,9}))|(20|60|855|856|964|970|976):(0[1-9]([0-9]{7,9}))|(27):(0[1-9]([0-9]{4,9}))|(31):(0[1-9]([0-9]{4,10}))|(32|51|213|233|250|264|377|382|387|591|962|963):(0[1-9]([0-9]{7,8}))|(33|93|94|211|212|218|249|251|255|256|260|261|262|590|594|596|994|995):(0[1-9]([0-9]{8,8}))|(36):(06[1-9]([0-9]{7,8}))|(40|508):(0[1-9]([0-9]{5,5}|[0-9]{8,8}))|(41):(0[1-9]([0-9]{8,8}|[0-9]{11,11}))|(43|598):(0[1-9]([0-9]{3,12}))|(44|263):(0[1-9]([0-9]{6,6}|[0-9]{8,9}))|(46):(0[1-9]([0-9]{5,9}|[0-9]{11,11}))|(49):(0[1-9]([0-9]{3,14}))|(53):(0[1-9]([0-9]{5,7}|[0-9]{9,9}))|(54):(0[1-9]([0-9]{9,10}))|(55|593):(0[1-9]([0-9]{7,10}))|(57|977):(0[1-9]([0-9]{7,7}|[0-9]{9,10}))|(58):(0[1-9]([0-9]{9,9}))|(61):(0[1-9]([0-9]{4,9}|[0-9]{11,11}))|(62):(0[1-9]([0-9]{6,16}))|(63):(0[1-9]([0-9]{5,5}|[0-9]{7,12}))|(64):(0[1-9]([0-9]{4,13}))|(66):(0[1-9]([0-9]{7,9}|[0-9]{12,12}))|(81):(0[1-9]([0-9]{7,16}))|(82):(0[1-9]([0-9]{4,5}|[0-9]{7,13}))|(84|243|254|353):(0[1-9]([0-9]{6,9}))|(86|972):(0[1-9]([0-9]{6,11}))|(90):(0[1-9]([0-9]{6,6}|[0-9]{9,9}|[0-9]{11,12}))|(91):(0[1-9]([0-9]{7,12}))|(92|383):(0[1-9]([0-9]{7,11}))|(95|880):(0[1-9]([0-9]{5,9}))|(98):(0[1-9]([0-9]{3,6}|[0-9]{9,9}))|(231|385|967):(0[1-9]([0-9]{6,8}))|(232|373|374|389):(0[1-9]([0-9]{7,7}))|(234):(0[1-9]([0-9]{9,13}))|(252|355):(0[1-9]([0-9]{5,8}))|(265|423):(0[1-9]([0-9]{6,6}|[0-9]{8,8}))|(291):(0[1-9]([0-9]{6,6}))|(358|971):(0[1-9]([0-9]{4,11}))|(359):(0[1-9]([0-9]{5,8}|[0-9]{11,11}))|(370):([08][1-9]([0-9]{7,7}))|(375):((80?|0)[1-9]([0-9]{8,8}))|(380|966|996):(0[1-9]([0-9]{8,9}))|(381):(0[1-9]([0-9]{5,11}))|(386):(0[1-9]([0-9]{4,7}))|(421):(0[1-9]([0-9]{5,6}|[0-9]{8,8}))|(595):(0[1-9]([0-9]{5,10}))|(686):(0[1-9]([0-9]{4,4}|[0-9]{7,7}))|(692):(1[1-9]([0-9]{6,6}))|(850):(0[1-9]([0-9]{7,7}|[0-9]{9,9}))|(886):(0[1-9]([0-9]{6,10}))|(961):(0[1-9]([0-9]{6,7}))|(993):(8[1-9]([0-9]{7,7})))$', '>\1', 'g'), '^>(1|692):1', '\1/', 'g'), '^>(7|993):8', '\1/', 'g'), '^>(20|27|31|32|33|40|41|43|44|46|49|51|53|54|55|57|58|60|61|62|63|64|66|81|82|84|86|90|91|92|93|94|95|98|211|212|213|218|231|232|233|234|243|249|250|251|252|254|255|256|260|261|262|263|264|265|291|353|355|358|359|373|374|377|380|381|382|383|385|386|387|389|421|423|508|590|591|593|594|595|596|598|686|850|855|856|880|886|961|962|963|964|966|967|970|971|972|976|977|994|995|996):0', '\1/', 'g'), '^>(36):06', '\1/', 'g'), '^>(370):[08]', '\1/', 'g'), '^>(375):(80?|0)', '\1/', 'g'), '^((1)[:/]([2-9]([0-9]{9,9}))|(7)[:/]([1-9]([0-9]{9,9}|[0-9]{13,13}))|(20|60|855|856|964|970|976)[:/]([1-9]([0-9]{7,9}))|(27)[:/]([1-9]([0-9]{4,9}))|(30)[:/](([0-9]{10,12}))|(31)[:/]([1-9]([0-9]{4,10}))|(32|36|51|213|233|250|264|377|382|387|591|962|963)[:/]([1-9]([0-9]{7,8}))|(33|93|94|211|212|218|249|251|255|256|260|261|262|590|594|596|994|995)[:/]([1-9]([0-9]{8,8}))|(34|221|240|242|244|351|992|998|979)[:/](([0-9]{9,9}))|(39)[:/](([0-9]{6,12}))|(40|508)[:/]([1-9]([0-9]{5,5}|[0-9]{8,8}))|(41)[:/]([1-9]([0-9]{8,8}|[0-9]{11,11}))|(43|598)[:/]([1-9]([0-9]{3,12}))|(44|263)[:/]([1-9]([0-9]{6,6}|[0-9]{8,9}))|(45|216|222|223|226|227|228|235|236|253|257|266|350|356|357|371|505|509|973|800|808)[:/](([0-9]{8,8}))|(46)[:/]([1-9]([0-9]{5,9}|[0-9]{11,11}))|(47)[:/](([0-9]{5,5}|[0-9]{8,8}))|(48)[:/](([0-9]{6,10}))|(49)[:/]([1-9]([0-9]{3,14}))|(52|225|229)[:/](([0-9]{10,10}))|(53)[:/]([1-9]([0-9]{5,7}|[0-9]{9,9}))|(54)[:/]([1-9]([0-9]{9,10}))|(55|593)[:/]([1-9]([0-9]{7,10}))|(56)[:/](([0-9]{9,11}))|(57|977)[:/]([1-9]([0-9]{7,7}|[0-9]{9,10}))|(58)[:/]([1-9]([0-9]{9,9}))|(61)[:/]([1-9]([0-9]{4,9}|[0-9]{11,11}))|(62)[:/]([1-9]([0-9]{6,16}))|(63)[:/]([1-9]([0-9]{5,5}|[0-9]{7,12}))|(64)[:/]([1-9]([0-9]{4,13}))|(65)[:/](([0-9]{8,8}|[0-9]{10,11}))|(66)[:/]([1-9]([0-9]{7,9}|[0-9]{12,12}))|(81)[:/]([1-9]([0-9]{7,16}))|(82)[:/]([1-9]([0-9]{4,5}|[0-9]{7,13}))|(84|243|254|353)[:/]([1-9]([0-9]{6,9}))|(86|972)[:/]([1-9]([0-9]{6,11}))|(90)[:/]([1-9]([0-9]{6,6}|[0-9]{9,9}|[0-9]{11,12}))|(91)[:/]([1-9]([0-9]{7,12}))|(92|383)[:/]([1-9]([0-9]{7,11}))|(95|880)[:/]([1-9]([0-9]{5,9}))|(98)[:/]([1-9]([0-9]{3,6}|[0-9]{9,9}))|(220|245|354)[:/](([0-9]{7,7}|[0-9]{9,9}))|(224|237|258|268)[:/](([0-9]{8,9}))|(230|267|372)[:/](([0-9]{7,8}|[0-9]{10,10}))|(231|385|967)[:/]([1-9]([0-9]{6,8}))|(232|370|373|374|389|993)[:/]([1-9]([0-9]{7,7}))|(234)[:/]([1-9]([0-9]{9,13}))|(238|239|246|248|269|297|592|673|674|680|691)[:/](([0-9]{7,7}))|(241|599|670|675|853|965|975)[:/](([0-9]{7,8}))|(247)[:/](([0-9]{5,6}))|(252|355)[:/]([1-9]([0-9]{5,8}))|(265|423)[:/]([1-9]([0-9]{6,6}|[0-9]{8,8}))|(290)[:/](([0-9]{4,5}))|(291|692)[:/]([1-9]([0-9]{6,6}))|(298|299|672|687)[:/](([0-9]{6,6}))|(352)[:/](([0-9]{4,11}))|(358|971)[:/]([1-9]([0-9]{4,11}))|(359)[:/]([1-9]([0-9]{5,8}|[0-9]{11,11}))|(375|595)[:/]([1-9]([0-9]{5,10}))|(376|689)[:/](([0-9]{6,6}|[0-9]{8,9}))|(378|506)[:/](([0-9]{8,8}|[0-9]{10,10}))|(380|966|996)[:/]([1-9]([0-9]{8,9}))|(381)[:/]([1-9]([0-9]{5,11}))|(386)[:/]([1-9]([0-9]{4,7}))|(420)[:/](([0-9]{9,12}))|(421)[:/]([1-9]([0-9]{5,6}|[0-9]{8,8}))|(500|682)[:/](([0-9]{5,5}))|(501|679)[:/](([0-9]{7,7}|[0-9]{11,11}))|(502|504)[:/](([0-9]{8,8}|[0-9]{11,11}))|(503)[:/](([0-9]{7,8}|[0-9]{11,11}))|(507)[:/](([0-9]{7,8}|[0-9]{10,11}))|(597)[:/](([0-9]{6,7}))|(676|677|678)[:/](([0-9]{5,5}|[0-9]{7,7}))|(681)[:/](([0-9]{6,6}|[0-9]{9,9}))|(683)[:/](([0-9]{4,4}|[0-9]{7,7}))|(685)[:/](([0-9]{5,7}|[0-9]{10,10}))|(686)[:/]([1-9]([0-9]{4,4}|[0-9]{7,7}))|(688)[:/](([0-9]{5,7}))|(690)[:/](([0-9]{4,7}))|(850)[:/]([1-9]([0-9]{7,7}|[0-9]{9,9}))|(852)[:/](([0-9]{5,9}|[0-9]{11,11}))|(886)[:/]([1-9]([0-9]{6,10}))|(960)[:/](([0-9]{7,7}|[0-9]{10,10}))|(961)[:/]([1-9]([0-9]{6,7}))|(968)[:/](([0-9]{7,9}))|(974)[:/](([0-9]{7,9}|[0-9]{11,11}))|(870)[:/](([0-9]{9,9}|[0-9]{12,12}))|(878)[:/](([0-9]{12,12}))|(881)[:/](([0-9]{9,10}))|(882)[:/](([0-9]{7,12}))|(883)[:/](([0-9]{8,12}))|(888)[:/](([0-9]{11,11}))|:[0-9]{6,17})$', '=\1', 'g'), '^([^=])', '?\1', 'g'), '^=|[:/+]', '', 'g')
+          ELSE CASE
+            WHEN regexp_full_match(identifier_value_trimmed, '[-_a-z0-9]*') THEN identifier_value_trimmed
+            WHEN regexp_full_match(identifier_value_trimmed, '[{]?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}[}]?') THEN LOWER(regexp_replace(identifier_value_trimmed, '[{}]', '', 'g'))
+            WHEN regexp_full_match(identifier_value_trimmed, '[=''].*|[0-9]+[.,][-+.,0-9eE]*') THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(identifier_value_trimmed, '^="([^"]*)"$', '\1', 'g'), '^''([0-9]+)$', '\1', 'g'), '^([0-9]+)[.,]00?$|^([0-9]+)[.]0000+$|^([0-9]{4,})[.]000$', '\1\2\3', 'g'), '^([1-9][0-9]{0,2}),([0-9]{3})(,([0-9]{3}))?(,([0-9]{3}))?(,([0-9]{3}))?([.]0+)?$', '\1\2\4\6\8', 'g'), '^([1-9])[.]([0-9]{1})0*[eE][+]?0*1$', '\1\2', 'g'), '^([1-9])[.]([0-9]{2})0*[eE][+]?0*2$', '\1\2', 'g'), '^([1-9])[.]([0-9]{3})0*[eE][+]?0*3$', '\1\2', 'g'), '^([1-9])[.]([0-9]{4})0*[eE][+]?0*4$', '\1\2', 'g'), '^([1-9])[.]([0-9]{5})0*[eE][+]?0*5$', '\1\2', 'g'), '^([1-9])[.]([0-9]{6})0*[eE][+]?0*6$', '\1\2', 'g'), '^([1-9])[.]([0-9]{7})0*[eE][+]?0*7$', '\1\2', 'g'), '^([1-9])[.]([0-9]{8})0*[eE][+]?0*8$', '\1\2', 'g'), '^([1-9])[.]([0-9]{9})0*[eE][+]?0*9$', '\1\2', 'g'), '^([1-9])[.]([0-9]{10})0*[eE][+]?0*10$', '\1\2', 'g'), '^([1-9])[.]([0-9]{11})0*[eE][+]?0*11$', '\1\2', 'g'), '^([1-9])[.]([0-9]{12})0*[eE][+]?0*12$', '\1\2', 'g'), '^([1-9])[.]([0-9]{13})0*[eE][+]?0*13$', '\1\2', 'g'), '^([1-9])[.]([0-9]{14})0*[eE][+]?0*14$', '\1\2', 'g')
+            ELSE nfc_normalize(identifier_value_trimmed)
+          END
         END AS identifier_value
       FROM (
         SELECT
           raw_rows.*,
           LOWER(CASE WHEN entity_type <> '' THEN NULLIF(identifier_type, '') END) AS identifier_value_rule,
-          CASE WHEN strlen(raw_value) = length(raw_value) AND raw_value >= '!' AND (raw_value)[-1] >= '!' THEN raw_value ELSE regexp_replace(raw_value, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END AS identifier_value_trimmed
+          CASE WHEN regexp_full_match(raw_value, '[!#$&-~]([ -~]*[!-~])?') THEN raw_value ELSE regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(raw_value, '[^	
+ -~ -¬®-͎͐-؛؝-ᅞᅡ-᠍᠏- ‐-  - ⁰-ㅣㅥ-﷿︐-﻾＀-ﾟﾡ-󟿿󠂀-􏿽]', '', 'g'), '^[ 	
+             ​    　﻿]+|[ 	
+             ​    　﻿]+$', '', 'g'), '^["“”]+([^"“”]*)["“”]+$', '\1', 'g'), '^%22(.*)%22$', '\1', 'g'), '^[ 	
+             ​    　﻿]+|[ 	
+             ​    　﻿]+$', '', 'g') END AS identifier_value_trimmed
         FROM (
           SELECT DISTINCT entity_type, identifier_type, raw_value FROM (
             SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
@@ -220,7 +259,7 @@ WITH judged AS (
                 COALESCE(event_id, link_id) AS event_id,
                 link_id AS edge_id,
                 COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-                role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+                role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, 'identifier_value' AS column_name
               FROM (
                 SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
                 FROM (
@@ -243,16 +282,16 @@ WITH judged AS (
             SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
             FROM (
               SELECT
-                'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
-                entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
-                record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+                'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id, entity_type, identifier_type,
+                item AS raw_value,
+                COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, column_name
               FROM (
                 SELECT
-                  event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
+                  event_id, row_hash, row_role, occurred_at, valid_to, stamp, record_version, entity_type, identifier_type, slot_role, column_name, CAST(NULL AS VARCHAR) AS slot_country, is_list,
                   CASE slot
                     WHEN 0 THEN value_0
                     WHEN 1 THEN value_1
-                  END AS raw_value
+                  END AS item
                 FROM (
                   SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
                   FROM (
@@ -274,13 +313,13 @@ WITH judged AS (
                   ) AS hashed
                 ) AS wide_rows
                 CROSS JOIN (
-                  SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+                  SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'anonymous_id' AS column_name, FALSE AS is_list
                   UNION ALL
-                  SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+                  SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'email' AS column_name, FALSE AS is_list
                 ) AS slots
                 WHERE TRUE
               ) AS unpivoted
-              WHERE raw_value IS NOT NULL
+              WHERE item IS NOT NULL
             ) AS feed_rows
           ) AS raw_rows
         ) AS raw_rows
@@ -314,7 +353,7 @@ WHERE edge_key IN (
         COALESCE(event_id, link_id) AS event_id,
         link_id AS edge_id,
         COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-        role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+        role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, 'identifier_value' AS column_name
       FROM (
         SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
         FROM (
@@ -337,16 +376,16 @@ WHERE edge_key IN (
     SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
     FROM (
       SELECT
-        'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
-        entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
-        record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+        'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id, entity_type, identifier_type,
+        item AS raw_value,
+        COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, column_name
       FROM (
         SELECT
-          event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
+          event_id, row_hash, row_role, occurred_at, valid_to, stamp, record_version, entity_type, identifier_type, slot_role, column_name, CAST(NULL AS VARCHAR) AS slot_country, is_list,
           CASE slot
             WHEN 0 THEN value_0
             WHEN 1 THEN value_1
-          END AS raw_value
+          END AS item
         FROM (
           SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
           FROM (
@@ -368,13 +407,13 @@ WHERE edge_key IN (
           ) AS hashed
         ) AS wide_rows
         CROSS JOIN (
-          SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+          SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'anonymous_id' AS column_name, FALSE AS is_list
           UNION ALL
-          SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+          SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'email' AS column_name, FALSE AS is_list
         ) AS slots
         WHERE TRUE
       ) AS unpivoted
-      WHERE raw_value IS NOT NULL
+      WHERE item IS NOT NULL
     ) AS feed_rows
   ) AS raw_rows
 );
@@ -399,7 +438,7 @@ FROM (
             COALESCE(event_id, link_id) AS event_id,
             link_id AS edge_id,
             COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-            role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+            role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, 'identifier_value' AS column_name
           FROM (
             SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
             FROM (
@@ -422,16 +461,16 @@ FROM (
         SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
         FROM (
           SELECT
-            'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id,
-            entity_type, identifier_type, raw_value, COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp,
-            record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned
+            'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id, entity_type, identifier_type,
+            item AS raw_value,
+            COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, column_name
           FROM (
             SELECT
-              event_id, row_hash, entity_type, identifier_type, slot_role, row_role, occurred_at, valid_to, stamp, record_version,
+              event_id, row_hash, row_role, occurred_at, valid_to, stamp, record_version, entity_type, identifier_type, slot_role, column_name, CAST(NULL AS VARCHAR) AS slot_country, is_list,
               CASE slot
                 WHEN 0 THEN value_0
                 WHEN 1 THEN value_1
-              END AS raw_value
+              END AS item
             FROM (
               SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
               FROM (
@@ -453,13 +492,13 @@ FROM (
               ) AS hashed
             ) AS wide_rows
             CROSS JOIN (
-              SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+              SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'anonymous_id' AS column_name, FALSE AS is_list
               UNION ALL
-              SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role
+              SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'email' AS column_name, FALSE AS is_list
             ) AS slots
             WHERE TRUE
           ) AS unpivoted
-          WHERE raw_value IS NOT NULL
+          WHERE item IS NOT NULL
         ) AS feed_rows
       ) AS r
       JOIN "nexus_tmp_w<token>_3_spellings" AS s ON s.entity_type = r.entity_type AND s.identifier_type = r.identifier_type AND s.raw_value = r.raw_value
@@ -624,7 +663,7 @@ contested AS (
   SELECT probe_key, MIN(revision) < MAX(revision) AS is_revised
   FROM pool
   GROUP BY probe_key
-  HAVING COUNT(*) > 1 OR COUNT(CASE WHEN held_hash IS NOT NULL OR record_key = '' THEN 1 END) > 0
+  HAVING (COUNT(*) > 1 AND (COUNT(CASE WHEN is_head THEN 1 END) <> 1 OR MIN(revision) < MAX(revision))) OR COUNT(CASE WHEN held_hash IS NOT NULL OR record_key = '' THEN 1 END) > 0
 ),
 copies AS (
   SELECT
@@ -712,6 +751,7 @@ ranked AS (
       record_key <> '' AND NOT is_beaten AND place = MAX(place) OVER (PARTITION BY record_key) AS is_latest,
       CASE
         WHEN record_key = '' THEN 'null_key'
+        WHEN TRUE THEN earlier_rejection
         WHEN is_reshaped THEN 'reshaped'
         WHEN NOT is_beaten AND ROW_NUMBER() OVER (
           PARTITION BY record_key, place, is_reshaped, is_beaten
@@ -1008,8 +1048,10 @@ UPDATE "nexus_state" SET
   decisions = 0,
   refused_pairs = 0,
   undone = 0,
-  cleaning_version = 1,
-  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"trim"}],["anonymous_id",{"normalize":"trim"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"hasPairDecisions":false},"salt":null,"restoresIds":false,"lastRunOfFormat1":0}',
+  match_candidates = 0,
+  matched_pairs = 0,
+  cleaning_version = 2,
+  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"id"}],["anonymous_id",{"normalize":"id"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"matches":[],"hasPairDecisions":false},"matchTypes":null,"salt":null,"restoresIds":false,"lastRunOfFormat1":0}',
   lease_expires_micros = 0
 WHERE last_run_id = 1;
 

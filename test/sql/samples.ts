@@ -32,6 +32,8 @@ export const SAMPLE_ARGUMENTS = {
   matches: [["x", "a|b"]],
   rewrite: [["x", ["<(.*)>", "\\1"]]],
   replaceAll: [["x", "y", "gone"]],
+  position: [["x", "y"]],
+  editDistance: [["x", "y"]],
   joined: [["x", "|"]],
   once: [["x", (value: string) => `${value} + ${value}`]],
 
@@ -43,6 +45,7 @@ export const SAMPLE_ARGUMENTS = {
   jsonObject: [[Object.entries({ first: "x", second: "y" })]],
 
   md5: [["x"]],
+  sha256: [["x"]],
   key: [["x"]],
   checksum: [[["x", "y"]]],
 

@@ -9,7 +9,7 @@ const TYPES = { u: "user_id", c: "contact", e: "email", d: "device" };
 export const PRIORITY = Object.values(TYPES);
 export const ONE_USER = { priority: PRIORITY, identifiers: { user_id: { max_per_entity: 1 } } };
 
-export const named = (value: string) => `${TYPES[value[0]]}:${value}`;
+export const named = (value: string) => `${TYPES[value[0]]}:${value}${value[0] === "e" ? "@x.test" : ""}`;
 export const pair = (one: string, other: string) => ({ identifier: named(one), other: named(other) });
 
 export async function limited(warehouse: TestWarehouse, config: object = ONE_USER, sources = ["src"]) {

@@ -1,7 +1,8 @@
 import { NexusError, refusal } from "../../errors.js";
 import type { FileSource } from "../../files.js";
-import { checkNames, columnKey, type SourceFile } from "./file.js";
+import { checkNames, type SourceFile } from "./file.js";
 import { type Line, linesOf } from "./lines.js";
+import { looseKey } from "./names.js";
 import type { Reading } from "./reading.js";
 import { RecordParser } from "./records.js";
 
@@ -38,7 +39,7 @@ function chooseHeader({ source, warnings }: Reading, file: SourceFile, lines: re
   const declared = /^"?sep=([^\w"\r\n])/i.exec(lines[0]?.text ?? "")?.[1];
   const stated = source.delimiter ?? declared;
   const usual = source.format === "tsv" ? ["\t", ...DELIMITERS] : DELIMITERS;
-  const required = new Set(source.requiredColumns.map(columnKey));
+  const required = new Set(source.requiredColumns.map(looseKey));
   const [first, last] = source.header_row ? [source.header_row, source.header_row] : [declared ? 2 : 1, SEARCHED_LINES];
   const candidates: { header: Header; found: number; width: number }[] = [];
   let fault: NexusError | undefined;
@@ -47,7 +48,7 @@ function chooseHeader({ source, warnings }: Reading, file: SourceFile, lines: re
       try {
         const header = headerAt(file, lines.slice(number - 1), delimiter, source);
         if (!header) continue;
-        const found = new Set(header.names.map(columnKey).filter((key) => required.has(key))).size;
+        const found = new Set(header.names.map(looseKey).filter((key) => required.has(key))).size;
         candidates.push({ header, found, width: header.names.filter(Boolean).length });
       } catch (error) {
         if (!(error instanceof NexusError)) throw error;

@@ -1,6 +1,7 @@
 import { quoteText } from "../quote.js";
 import { chunksOf, countLineFeeds, MAX_ROW_BYTES, type SourceFile } from "./file.js";
 import { fileArguments } from "./find.js";
+import { TOTAL } from "./footer.js";
 import { type Header, namedWidth } from "./header.js";
 import { probe, type Reading } from "./reading.js";
 
@@ -49,8 +50,17 @@ export async function areClean(reading: Reading, files: readonly SourceFile[], h
   const endsInCtrlZ = "ends_with(joined, chr(26))";
   const hasSpacedQuote = `IF(contains(joined, ' "'), regexp_matches(joined, '(^|\\x1f) +"'), FALSE)`;
   const swallowsRows = `IF(breaks > 0, len(list_filter([${columns.join(", ")}], lambda v: contains(v, chr(10)) AND ${holdsRows})) > 0, FALSE)`;
+  const mayBeTotal = `regexp_matches(joined, ${quoteText(`^[\\x1f ]*(${TOTAL}|[(]?[0-9,.]+ r[oe])([\\x1f :(]|ws?|cords?|$)`)}, 'i')`;
   const fillsUnnamed = columns.slice(namedWidth(header)).map((column) => `${column} <> ''`);
-  const untidy = [isBlank, mayRepeatHeader(header), endsInCtrlZ, hasSpacedQuote, swallowsRows, ...fillsUnnamed];
+  const untidy = [
+    isBlank,
+    mayRepeatHeader(header),
+    endsInCtrlZ,
+    hasSpacedQuote,
+    swallowsRows,
+    mayBeTotal,
+    ...fillsUnnamed,
+  ];
   // DuckDB overlooks extra fields that are NULL, so here none is.
   const from = readOriginals(reading, files, header, ", nullstr = '\n', allow_quoted_nulls = false");
   const breaks = "IF(contains(joined, chr(10)), len(string_split(joined, chr(10))) - 1, 0)";

@@ -10,18 +10,27 @@ import { chunksOf, firstBytes, type Scan, type SourceFile } from "./file.js";
 import { findFiles, isNameable, literal } from "./find.js";
 import { scanJsonLines } from "./jsonl.js";
 import { absentScan, markFiles } from "./marks.js";
+import { asConfigured } from "./names.js";
 import { scanParquet } from "./parquet.js";
 import { unionOf } from "./union.js";
+import { scanWorkbooks } from "./workbook.js";
 
 type Format = NonNullable<FileSource["format"]>;
 
-const SCANNERS = { csv: scanCsv, tsv: scanCsv, jsonl: scanJsonLines, parquet: scanParquet } as const;
+const SCANNERS = {
+  csv: scanCsv,
+  tsv: scanCsv,
+  jsonl: scanJsonLines,
+  parquet: scanParquet,
+  xlsx: scanWorkbooks,
+} as const;
 
 const EXTENSIONS: readonly (readonly [RegExp, Format])[] = [
   [/\.(csv|psv|txt)$/i, "csv"],
   [/\.(tsv|tab)$/i, "tsv"],
   [/\.(jsonl|ndjson|json)$/i, "jsonl"],
   [/\.(parquet|pq)$/i, "parquet"],
+  [/\.xls[xm]?$/i, "xlsx"],
 ];
 
 const GZIP = /^1f8b/;
@@ -31,11 +40,13 @@ const UNREADABLE = /^(504b0304|d0cf11e0|28b52ffd|425a683.314159|fd377a58)/;
 /** DuckDB names no file in these. */
 const DAMAGED_PAGE = /don't know what type|TProtocolException|decompression failure|Out of buffer/i;
 
+const evidentFormat = ({ name }: SourceFile): Format | undefined =>
+  EXTENSIONS.find(([extension]) => extension.test(name.replace(/\.(gz|gzip)$/i, "")))?.[1];
+
 function formatOf(file: SourceFile): Format {
-  const name = file.name.replace(/\.(gz|gzip)$/i, "");
-  const format = EXTENSIONS.find(([extension]) => extension.test(name))?.[1];
+  const format = evidentFormat(file);
   if (format) return format;
-  const remedy = "Set `format` to csv, tsv, jsonl or parquet beside `file:`, or narrow the glob.";
+  const remedy = "Set `format` to csv, tsv, jsonl, parquet or xlsx beside `file:`, or narrow the glob.";
   throw refusal("unknown_format", `The name of ${file.name} does not show its format.`, remedy);
 }
 
@@ -59,7 +70,7 @@ export class FileReader {
     const unread = matching.filter((file) => !known?.isRead(marks?.get(file)?.content ?? ""));
     const files: SourceFile[] = [];
     for (const file of unread) {
-      const plain = await this.readable(file, signal);
+      const plain = await this.readable(file, source, signal);
       if (plain.bytes > 0) files.push(plain);
     }
     const warnings = new Set<string>();
@@ -69,7 +80,7 @@ export class FileReader {
       if (format === "parquet") this.parquetPatterns.add(source.pattern);
       const reading = { driver: this.driver, copies: this.copies, source: { ...source, format }, warnings, signal };
       const found = await SCANNERS[format](reading, alike);
-      scans = scans.concat(found.map((scan) => ({ ...scan, sparse: format === "jsonl" })));
+      scans = scans.concat(found.map((scan) => ({ ...asConfigured(scan, source), sparse: format === "jsonl" })));
     }
     for (const file of scans.flatMap((scan) => scan.files)) this.opened.add(file);
     const relation = unionOf(scans, source, warnings);
@@ -107,12 +118,16 @@ export class FileReader {
     this.copies.remove();
   }
 
-  private async readable(file: SourceFile, signal: AbortSignal): Promise<SourceFile> {
+  private async readable(file: SourceFile, source: FileSource, signal: AbortSignal): Promise<SourceFile> {
     this.opened.add(file);
     const magic = firstBytes(file).toString("hex", 0, 8);
-    if (UNREADABLE.test(magic)) {
-      const message = `${file.name} is a spreadsheet or an archive, which nexus does not read.`;
-      throw refusal("unknown_format", message, "Save it as CSV, TSV, JSON Lines or Parquet, plain or gzipped.");
+    if (UNREADABLE.test(magic) && (source.format ?? evidentFormat(file)) !== "xlsx") {
+      const message = `${file.name} is a workbook or an archive, which its name or format does not say.`;
+      throw refusal(
+        "unknown_format",
+        message,
+        "Name a workbook .xlsx, or set `format: xlsx`. Unpack any archive but gzip.",
+      );
     }
     if (GZIP.test(magic)) return this.copies.write(file, unpacked(file), signal);
     return isNameable(file.path) ? file : this.copies.write(file, chunksOf(file), signal);

@@ -1,4 +1,5 @@
 import { brokenRow, columnKey, MAX_ROW_BYTES, rowTooWide, type SourceFile } from "./file.js";
+import { Footer } from "./footer.js";
 import { type Header, namedWidth } from "./header.js";
 import { linesOf } from "./lines.js";
 import type { Reading } from "./reading.js";
@@ -50,23 +51,30 @@ export async function* tidyRows(reading: Reading, file: SourceFile, header: Head
   const keys = new Set(header.names.map(columnKey));
   let first: CsvRecord | undefined;
   let swallowed: string | undefined;
+  const footer = new Footer(namedWidth(header));
+  const asLine = (record: CsvRecord): string => {
+    first ??= record;
+    checkShape(file, header, record, first);
+    const row = csvLine(header.names.map((_, index) => record.fields[index] ?? ""));
+    if (Buffer.byteLength(row) > MAX_ROW_BYTES) throw rowTooWide(file, record.line);
+    return row;
+  };
   for await (const batch of linesOf(reading, file)) {
     let rows = "";
     for (const line of batch) {
       const record = line.number > header.lastLine ? parser.push(line) : undefined;
-      if (!record || record.fields.every(isBlank) || repeatsHeader(file, record, header, keys)) continue;
-      first ??= record;
-      checkShape(file, header, record, first);
+      if (!record || (!record.fields.every(isBlank) && repeatsHeader(file, record, header, keys))) continue;
       if (record.line < line.number && record.fields.some((field) => holdsRows(field, header))) {
         swallowed ??= `lines ${record.line} to ${line.number}`;
       }
-      const row = header.names.map((_, index) => written(record.fields[index] ?? "")).join(",");
-      if (Buffer.byteLength(row) >= MAX_ROW_BYTES) throw rowTooWide(file, record.line);
-      rows += `${row}\n`;
+      rows += footer.push(record).map(asLine).join("");
     }
     yield rows;
   }
   parser.end();
+  const { rows, warnings } = footer.end(file.name);
+  yield rows.map(asLine).join("");
+  for (const warning of warnings) reading.warnings.add(warning);
   if (!swallowed) return;
   reading.warnings.add(
     `${file.name}, ${swallowed} are read as one row, though a quoted value there looks like more rows. ` +
@@ -75,3 +83,5 @@ export async function* tidyRows(reading: Reading, file: SourceFile, header: Head
 }
 
 const written = (field: string): string => (/[",\r\n\ufeff]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field);
+
+export const csvLine = (fields: readonly string[]): string => `${fields.map(written).join(",")}\n`;

@@ -85,7 +85,18 @@ export const EMPTY_TABLES: readonly TableDefinition[] = [
 export const NEW_TABLES = { spellings: NEW_SPELLINGS.name, rows: NEW_ROWS.name };
 
 export const NEW_COLUMNS: readonly TableDefinition[] = [
-  { name: "nexus_state", columns: ofType("integer", "spellings", "refused_pairs", "undone", "cleaning_version") },
+  {
+    name: "nexus_state",
+    columns: ofType(
+      "integer",
+      "spellings",
+      "refused_pairs",
+      "undone",
+      "match_candidates",
+      "matched_pairs",
+      "cleaning_version",
+    ),
+  },
   { name: "nexus_runs", columns: { undone_run_id: "integer" } },
   { name: "nexus_profile_records", columns: { last_stamp: "timestamp", brought_run_id: "integer" } },
   {

@@ -1,7 +1,7 @@
 import type { Erasure } from "../../../sql/clean/erasure.js";
 import { listLenses } from "../../../sql/clean/erasure.js";
-import type { Cleaning } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
+import type { Cleaning } from "../../../sql/settings.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
 import { Fields } from "../fields.js";
 import { Session } from "../session.js";

@@ -1,6 +1,6 @@
 import { refusal } from "../../../adapters/errors.js";
 import { normalizeArgument } from "../../../sql/clean/identifier.js";
-import type { Problem } from "../../../sql/clean/v1.js";
+import type { Problem } from "../../../sql/clean/normalize.js";
 import { didYouMean } from "../../config/names.js";
 import type { Fields } from "../fields.js";
 import { some } from "../phrases.js";
@@ -39,6 +39,7 @@ export const identifierOf = (row: Fields): Identifier => ({
 
 const WHY_NEVER: Readonly<Record<Problem, string>> = {
   placeholder: "It is a placeholder, which is never an identifier.",
+  invalid: "It is not a valid value of its type. A phone of another country needs its + in front.",
   blocked: "It is blocked in the config.",
   too_long: "It is too long to be an identifier.",
   untyped: "It has no type.",

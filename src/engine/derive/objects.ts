@@ -2,8 +2,10 @@ import type { Attribution } from "../../../sql/derive/sign-ins.js";
 import { publicViews } from "../../../sql/derive/views.js";
 import { mayRefuse } from "../../../sql/settings.js";
 import { storeOf } from "../../../sql/store/facts.js";
+import { CANDIDATES, MATCHED } from "../../../sql/store/match-tables.js";
 import { FILES, REFUSED } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
+import { sourcesReusingIds } from "../../config/model.js";
 import { Session } from "../session.js";
 import { install, type Objects, staleObjects } from "../store/install.js";
 import { Lease } from "../store/lease.js";
@@ -17,6 +19,7 @@ export function objectsFor(rules: StoredRules, config: Config): Objects {
   return {
     stores: [
       ...(mayRefuse(rules.policy) ? [REFUSED] : []),
+      ...(rules.policy.matches.length > 0 ? [CANDIDATES, MATCHED] : []),
       ...(readsFiles ? [FILES] : []),
       ...layouts.map((fact) => storeOf(fact).table),
     ],
@@ -28,13 +31,7 @@ export function objectsFor(rules: StoredRules, config: Config): Objects {
 export const attributionOf = ({ policy }: StoredRules, config: Config): Attribution => ({
   policy,
   window: config.attributionWindow,
-  reusesIds: [
-    ...new Set(
-      config.sources.flatMap(({ source, preset }) =>
-        preset?.name === "segment" || preset?.name === "snowplow" ? source : [],
-      ),
-    ),
-  ],
+  reusesIds: sourcesReusingIds(config.sources),
 });
 
 /**

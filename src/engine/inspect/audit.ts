@@ -1,14 +1,17 @@
 import { degrees, entitySizes } from "../../../sql/inspect/audit.js";
 import { countRefusals } from "../../../sql/inspect/refused.js";
 import { unfiltered } from "../../../sql/resolve/admit.js";
+import { countMatches } from "../../../sql/resolve/match-links.js";
 import { plainNodes } from "../../../sql/resolve/nodes.js";
 import { linkMembers } from "../../../sql/resolve/pairs.js";
+import { MATCHED } from "../../../sql/store/match-tables.js";
 import { STORED } from "../../../sql/store/overlay.js";
 import { allStored, storedRows } from "../../../sql/store/rows.js";
 import { DECISIONS, MAPPING, ROWS, RUNS, SPELLINGS } from "../../../sql/store/tables.js";
 import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
 import { guardReadable } from "../store/guards.js";
+import type { State } from "../store/state.js";
 import { loadState } from "../store/state.js";
 import { type Hub, type Links, readHubs, readWideLinks, type WideLink } from "./hubs.js";
 import { type LedgerEntry, readLedger } from "./ledger.js";
@@ -36,6 +39,8 @@ export interface Audit {
   readonly largest: readonly LargeEntity[];
   readonly to_review: readonly EntityToReview[];
   readonly shared: readonly SharedIdentifier[];
+  /** Each match rule, with how many pairs it makes. */
+  readonly matches: readonly { readonly rule: string; readonly pairs: number }[];
   readonly hubs: readonly Hub[];
   readonly wide_links: readonly WideLink[];
   readonly blocked: readonly Blocked[];
@@ -110,6 +115,7 @@ export async function audit(session: Session): Promise<{ report: Audit; links: L
     largest,
     to_review: review.entities,
     shared,
+    matches: await readMatches(session, state),
     ...connected,
     blocked,
     quarantined: refusals.filter(({ kind }) => kind === "quarantine"),
@@ -118,4 +124,12 @@ export async function audit(session: Session): Promise<{ report: Audit; links: L
     warnings: session.warnings,
   };
   return { report, links };
+}
+
+async function readMatches(session: Session, { rules, tables }: State): Promise<Audit["matches"]> {
+  const found = tables.isEmpty(MATCHED) ? [] : await session.query(countMatches);
+  return rules.policy.matches.map(({ name }, place) => ({
+    rule: name,
+    pairs: found.find((row) => row.count("rule_no") === place + 1)?.count("pairs") ?? 0,
+  }));
 }

@@ -96,7 +96,11 @@ function limitReason([entry, exit]: Hop, holdings: readonly Fields[]): Reason[] 
       .map((theirs) => ({ ours, theirs, total: ours.count("held") + theirs.count("held") }))
       .filter(({ total }) => total > ours.count("most")),
   );
-  const refused = `${one} and ${other} are seen together in ${spellEvent(entry.source, entry.eventId)}, but that link is refused`;
+  const [event, otherEvent] = [entry, exit].map(({ source, eventId }) => spellEvent(source, eventId));
+  const how = entry.rule
+    ? `match by rule ${entry.rule}, in ${event} and ${otherEvent}`
+    : `are seen together in ${event}`;
+  const refused = `${one} and ${other} ${how}, but that link is refused`;
   return clashes.slice(0, 1).map(({ ours, theirs, total }) => {
     const [key, examples] = [ours.text("limit_key"), [ours.text("example"), theirs.text("example")]];
     const [why, remedy] = key.startsWith(APART)

@@ -23,8 +23,12 @@ export interface PathStep {
   /** `type:value` */
   readonly from: string;
   readonly to: string;
-  /** Differs from `event_id` where rows of several events share a long-form edge. */
+  /** Differs from `event_id` where rows of several events share a long-form edge, and in a match. */
   readonly to_event_id: string;
+  /** Only a match may have its two rows in two sources. */
+  readonly to_source: string;
+  /** The match rule that joins them, if one does. */
+  readonly rule: string | null;
 }
 
 export interface Explanation {
@@ -52,6 +56,8 @@ const stepOf = ([entry, exit]: Hop): PathStep => ({
   from: spellIdentifier(entry),
   to: spellIdentifier(exit),
   to_event_id: exit.eventId,
+  to_source: exit.source,
+  rule: entry.rule,
 });
 
 /** An identifier with its entity of each entity type, or else the reason that it has none. */

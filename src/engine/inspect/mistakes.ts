@@ -23,6 +23,8 @@ export interface WronglyJoined {
   readonly to_label: string;
   /** Those of that chain. Empty where it is too long to find. */
   readonly sources: readonly string[];
+  /** The match rules on that chain. */
+  readonly rules: readonly string[];
   /** Its first links, as `split --event` takes them. */
   readonly events: readonly string[];
 }
@@ -103,7 +105,8 @@ export async function findWronglyJoined(
       from_label: label,
       to: spellIdentifier(hops.at(-1)?.[1] ?? to),
       to_label: reaches ?? other.text("true_label"),
-      sources: [...new Set(hops.map(([{ source }]) => source))],
+      sources: [...new Set(hops.flat().map(({ source }) => source))],
+      rules: [...new Set(hops.flatMap(([{ rule }]) => rule ?? []))],
       events: hops.slice(0, EVENTS_SHOWN).map(([{ source, eventId }]) => spellEvent(source, eventId)),
     });
   }

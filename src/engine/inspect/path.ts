@@ -13,6 +13,7 @@ import {
   startSearch,
   traceBack,
 } from "../../../sql/inspect/paths.js";
+import { ruleOfSource, THEN_EVENT } from "../../../sql/resolve/match-links.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { type Identifier, identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
@@ -25,6 +26,8 @@ export interface PathRow extends Identifier {
   readonly eventId: string;
   readonly occurredAt: Stamp | null;
   readonly unlinked: string | null;
+  /** The match rule that makes the link, if one does. */
+  readonly rule: string | null;
 }
 
 /** A link, as the row by which the path enters it and the row by which it leaves. */
@@ -82,14 +85,21 @@ export async function findPath(session: Session, select: Sql): Promise<Hop[] | M
   return inOrder(await session.query(readPath(graph, pathEdges(traces, rounds))));
 }
 
-const pathRow = (row: Fields): PathRow => ({
-  ...identifierOf(row),
-  source: row.text("source"),
-  edgeId: row.text("edge_id"),
-  eventId: row.text("event_id"),
-  occurredAt: row.optionalStamp("occurred_at"),
-  unlinked: row.optionalText("unlinked"),
-});
+function pathRow(row: Fields): PathRow {
+  const rule = ruleOfSource(row.text("source")) ?? null;
+  const [source = "", ...event] = rule
+    ? row.text("event_id").split(THEN_EVENT)
+    : [row.text("source"), row.text("event_id")];
+  return {
+    ...identifierOf(row),
+    source,
+    edgeId: row.text("edge_id"),
+    eventId: event.join(THEN_EVENT),
+    occurredAt: row.optionalStamp("occurred_at"),
+    unlinked: row.optionalText("unlinked"),
+    rule,
+  };
+}
 
 /** Each row of the path shares its link with one other row, and its node with at most one. */
 function inOrder(rows: readonly Fields[]): Hop[] {

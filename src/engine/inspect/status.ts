@@ -1,4 +1,5 @@
 import { NexusError, refusal } from "../../../adapters/errors.js";
+import { NEWEST_CLEANING } from "../../../sql/settings.js";
 import { microsOf, type Stamp } from "../../../sql/stamp.js";
 import { RUNS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
@@ -36,6 +37,9 @@ export interface Status {
   readonly ok: boolean;
   readonly warehouse: string;
   readonly format_version: number | null;
+  /** The version of cleaning that the tables have, and the newest that this release has. */
+  readonly cleaning_version: number | null;
+  readonly newest_cleaning_version: number;
   readonly epoch: number | null;
   readonly last_run_id: number;
   readonly entities: number;
@@ -86,6 +90,8 @@ export async function status(session: Session, maxLag: bigint | undefined, runs 
     ok: problems.length === 0,
     warehouse: session.connection.label,
     format_version: state.format,
+    cleaning_version: state.cleaning,
+    newest_cleaning_version: NEWEST_CLEANING,
     epoch: state.epoch || null,
     last_run_id: state.lastRunId,
     entities: state.totals.entities,

@@ -6,18 +6,21 @@ import {
   judgedRows,
   logChecks,
   mappingChecks,
+  matchCheck,
   refusalCheck,
   runChecks,
   versionCheck,
 } from "../../../sql/inspect/verify.js";
 import { autofilterHubs, withoutHubs } from "../../../sql/resolve/admit.js";
-import { withMerges } from "../../../sql/resolve/decided.js";
+import { mergeRows, withLinks } from "../../../sql/resolve/decided.js";
+import { matchRows } from "../../../sql/resolve/match-links.js";
 import { mayRefuse, temporalTypes } from "../../../sql/settings.js";
 import { replayLog } from "../../../sql/store/log.js";
-import { MAPPING, REFUSED, SPELLINGS, TABLES } from "../../../sql/store/tables.js";
+import { MAPPING, OPTIONAL_TABLES, REFUSED, SPELLINGS, TABLES } from "../../../sql/store/tables.js";
 import { loadErasure } from "../clean/erasure.js";
 import { counted, formatCount } from "../phrases.js";
 import { type Groups, group } from "../resolve/limits.js";
+import { matchingOf, matchRecords } from "../resolve/matches.js";
 import { loadDecided } from "../resolve/scope.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
@@ -45,7 +48,7 @@ const STEPS = { resolve: "Resolve from scratch", mapping: "Check the mapping", l
 export async function verify(session: Session): Promise<Verification> {
   const state = await loadState(session);
   guardReadable(session, state, []);
-  const problems = [...TABLES, REFUSED]
+  const problems = [...TABLES, ...OPTIONAL_TABLES]
     .flatMap((table) => damageTo(table, state) ?? [])
     .map((message) => ({
       code: "state_damaged",
@@ -81,6 +84,7 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
     ...decisionChecks(judged, await loadErasure(session, state)),
     ...mappingChecks(labelled),
     ...(mayRefuse(state.rules.policy) ? [refusalCheck(state.tables, tables)] : []),
+    ...(state.rules.policy.matches.length > 0 ? [matchCheck(state.tables, tables)] : []),
   ];
   const summary = (found: readonly VerifyProblem[]) => (found.length > 0 ? counted(found.length, "problem") : "sound");
   const problems = await session.step(STEPS.mapping, () => check(session, checks), summary);
@@ -95,10 +99,13 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
 
 async function resolveAll(session: Session, state: State, judged: Sql): Promise<Groups> {
   const { autofilter, policy } = state.rules;
-  const tables = state.tables.with({ table: MAPPING, remove: "all" }, { table: REFUSED, remove: "all" });
+  const unresolved = state.tables.with({ table: MAPPING, remove: "all" }, { table: REFUSED, remove: "all" });
+  const matching = matchingOf(session.config, state.rules, policy);
+  const { tables, gained } = await session.quietly(() => matchRecords(session, matching, unresolved, 0));
   const hubs = autofilter === null ? undefined : await session.scratch("hubs", autofilterHubs(judged, autofilter));
   const decided = await loadDecided(session, tables, policy, absorbedSettings(session.config, state.rules));
-  const rows = withMerges(hubs ? withoutHubs(judged, JUDGED, hubs) : judged, decided, JUDGED);
+  const others = [...(decided ? [mergeRows(decided)] : []), ...(gained ? [matchRows(gained, policy, tables)] : [])];
+  const rows = withLinks(hubs ? withoutHubs(judged, JUDGED, hubs) : judged, others, JUDGED);
   return session.quietly(() =>
     group(session, { rows, spellings: tables.read(SPELLINGS), tables, policy, decided, runId: 0 }),
   );

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { refusal } from "../../../adapters/errors.js";
+import { cleaningOfType, isCleanedAs } from "../../../sql/clean/normalize.js";
 import { cleanSpellings } from "../../../sql/clean/spellings.js";
-import { cleaningOfType, isCleanedAs } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { sql, subquery } from "../../../sql/fragment.js";
 import type { NamedLens, Rename } from "../../../sql/operations/carry.js";
@@ -46,6 +46,12 @@ interface Refresh {
 const wouldLapse = (decision: string, cause: string, ...remedies: string[]) =>
   refusal("decision_would_lapse", `The ${decision} cannot be carried over: ${cause}`, ...remedies);
 
+/** Only spellings count here, and a keyed source's rows have no versions yet. */
+const withoutKeys = ({ feed, ...delivery }: Delivery<BoundSource>): Delivery<BoundSource> => ({
+  ...delivery,
+  feed: "keys" in feed.form ? { ...feed, form: { ...feed.form, keys: undefined } } : feed,
+});
+
 /** The decisions as the new rules need them. One that cannot be carried over refuses the refresh, rather than lapse. */
 export async function carryDecisions(session: Session, refresh: Refresh): Promise<Tables> {
   const { tables } = refresh.base;
@@ -53,7 +59,7 @@ export async function carryDecisions(session: Session, refresh: Refresh): Promis
   const decided = await session.query(listDecided(tables));
   const ofEvents = decided.filter((row) => row.text("kind") === "split_event");
   const ofIdentifiers = decided.filter((row) => !ofEvents.includes(row));
-  const raw = rawRowsOf(refresh.sources);
+  const raw = rawRowsOf(refresh.sources.map(withoutKeys), session.config.identifiers);
   let carried = raw && ofIdentifiers.length > 0 ? await carryIdentifiers(session, refresh, raw, ofIdentifiers) : tables;
   for (const row of ofEvents) {
     const moves = await movesOfEvents(session, refresh, row);
@@ -76,9 +82,10 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   const typeOf = (row: Fields) => row.text("decided_type");
   const isStale = (row: Fields) => !isCleanedAs(settingsOf(config.identifiers, typeOf(row)), cleaningIn(row));
   const types = [...new Set(decided.map(typeOf))];
-  const arriving = (await session.query(listArrivingTypes(raw))).map((row) =>
-    row.text("identifier_type").toLowerCase(),
-  );
+  const arriving = (await session.query(listArrivingTypes(raw)))
+    .map((row) => row.text("identifier_type"))
+    .flatMap((type) => [type, ...settingsOf(config.identifiers, type).hashedAs])
+    .map((type) => type.toLowerCase());
   const novel = arriving.filter((type) => !before.rules.identifiers.has(type));
   const vanished = types.filter((type) => !arriving.includes(type));
   const configured = configuredRenames(config, before).filter(([type]) => types.includes(type));

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Erasure } from "../../../sql/clean/erasure.js";
 import { claimsOnSpellings, withDecided } from "../../../sql/clean/erasure.js";
-import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/normalize.js";
 import { SCRATCH_PREFIX } from "../../../sql/dialect.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { integer, sql, subquery } from "../../../sql/fragment.js";
@@ -31,8 +31,10 @@ import {
   requestedEntities,
   seedsOf,
   subjectsOf,
+  withHashedSubjects,
 } from "../../../sql/operations/requests.js";
 import { admittedRows } from "../../../sql/read/batch.js";
+import { hashedTypes } from "../../../sql/read/hashes.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
 import { strongestType } from "../../../sql/settings.js";
 import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
@@ -134,7 +136,11 @@ async function decide(
           formerIdentifiers(seedsOf(requests, entities, base.tables), base.tables),
         )
       : undefined;
-  const subjects = await session.scratch("subjects", subjectsOf(requests, entities, breadth, base.tables, former));
+  const unhashed = await session.scratch("subjects", subjectsOf(requests, entities, breadth, base.tables, former));
+  const subjects =
+    hashedTypes(identifiers).length > 0
+      ? await session.scratch("subjects with hashes", withHashedSubjects(unhashed, identifiers, base.tables))
+      : unhashed;
   if (wholeEntity) await warnOfSpared(session, subjects, entities);
   const facts = [...base.rules.facts.values()];
   const hasOdd = (await session.one(countRows({ odd: oddAddresses(subjects) }))).count("odd") > 0;

@@ -1,5 +1,6 @@
-import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/normalize.js";
 import { FORMAT_VERSION } from "../../../sql/store/tables.js";
+import { withCleaning } from "../../config/model.js";
 import { objectsFor } from "../derive/objects.js";
 import { Session } from "../session.js";
 import { Lease } from "../store/lease.js";
@@ -25,7 +26,7 @@ export async function migrate(session: Session): Promise<MigrationResult> {
     if (!isOutdated(state)) return;
     // Views that were made before the first run committed came from the config.
     const rules = state.lastRunId > 0 ? state.rules : rulesAfter(session.config, state.rules, NOTHING_SEEN, []);
-    const cleaning = cleaningOfType(absorbedSettings(session.config, rules));
+    const cleaning = cleaningOfType(absorbedSettings(withCleaning(session.config, 1), rules));
     await toFormat2(session, state, claim, { objects: objectsFor(rules, session.config), cleaning });
   });
   return { outcome: "migrated", ...result };

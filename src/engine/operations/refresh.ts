@@ -1,13 +1,16 @@
+import { cleaningOf, isCleanedAs } from "../../../sql/clean/normalize.js";
 import { type Sql, subquery } from "../../../sql/fragment.js";
-import { foreignIds, oneIdEach } from "../../../sql/operations/keep-ids.js";
+import { foreignIds, oneIdEach, recleanedIds } from "../../../sql/operations/keep-ids.js";
 import { countRows } from "../../../sql/relations.js";
 import { priorOfEpoch } from "../../../sql/resolve/ids.js";
+import { settingsOf } from "../../../sql/settings.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { decided, dropDecisions, isKind } from "../../../sql/store/decisions.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { Tables } from "../../../sql/store/overlay.js";
-import { DECISIONS, LOG, MAPPING } from "../../../sql/store/tables.js";
+import { DECISIONS, LOG, MAPPING, SPELLINGS } from "../../../sql/store/tables.js";
+import type { Config } from "../../config/model.js";
 import type { Operation, Reviewer } from "../pipeline.js";
 import { takeIn } from "../read/intake.js";
 import type { Delivery } from "../read/window.js";
@@ -15,6 +18,7 @@ import { ofSource } from "../read/window.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import { damageTo } from "../store/guards.js";
+import { absorbedSettings } from "../store/rules.js";
 import { afresh, nextRunId, type State } from "../store/state.js";
 import { carryDecisions } from "./carry.js";
 import { gatherRows, lookForRows, READING_STEPS } from "./feeds.js";
@@ -58,7 +62,12 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
           ? takeInWithHistory(session, prepared, deliveries, await historyOf(session, state, deliveries))
           : takeIn(session, prepared, deliveries, undefined);
       });
-      const own = formerMapping(state);
+      const stored = formerMapping(state);
+      const recleaned =
+        stored && isCleanedAnew(session.config, state)
+          ? await session.scratch("former ids", recleanedIds(stored, session.config.identifiers))
+          : undefined;
+      const own = recleaned ?? stored;
       const theirs =
         foreign.length > 0
           ? await session.scratch("their ids", foreignIds(foreign, session.config.identifiers))
@@ -68,7 +77,13 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
         ...delta,
         tables: await withoutQuarantines(session, delta.tables),
         prior: {
-          ...priorOfEpoch(own ?? (theirs && oneIdEach(theirs)), kept, nextRunId(base)),
+          ...priorOfEpoch(
+            recleaned ? oneIdEach(recleaned) : (stored ?? (theirs && oneIdEach(theirs))),
+            kept,
+            nextRunId(base),
+          ),
+          formerlySpelt: recleaned && stored,
+          formerIds: recleaned,
           isLogged: own !== undefined && state.epoch > 0,
         },
       };
@@ -80,7 +95,7 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
 const reviewer = (session: Session, { isPreview, keepHistory, writeDiff }: RefreshRequest): Reviewer => ({
   steps: [DIFF_STEP],
   of: async (run, { prior }, found) => ({
-    ...(await compareGroupings(session, run, prior?.former, writeDiff)),
+    ...(await compareGroupings(session, run, prior?.formerIds ?? prior?.former, writeDiff)),
     ...(isPreview && !keepHistory && { identifiers_only_in_history: await countOnlyInHistory(session, found, run) }),
   }),
 });
@@ -91,6 +106,16 @@ function formerMapping(state: State): Sql | undefined {
   if (damageTo(MAPPING, state) && state.epoch > 0 && !damageTo(LOG, state))
     return subquery(replayLog(state.epoch, state.lastRunId));
   return state.catalog.has(MAPPING.name) ? tableOf(MAPPING) : undefined;
+}
+
+/** Whether stored identifiers may now be spelt otherwise. */
+function isCleanedAnew(config: Config, { cleaning, rules, catalog }: State): boolean {
+  const absorbed = absorbedSettings(config, rules);
+  const differs = (type: string) =>
+    !isCleanedAs(settingsOf(config.identifiers, type), cleaningOf(settingsOf(absorbed, type)));
+  return (
+    catalog.has(SPELLINGS.name) && (cleaning !== config.cleaning.version || [...rules.identifiers.keys()].some(differs))
+  );
 }
 
 /** Quarantines follow from the rows, so they are worked out afresh. A person's decisions stay. */

@@ -1,5 +1,5 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
-import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/normalize.js";
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { quarantinedIdentifiers, rowsOfEvent, splitEvent, splitIdentifiers } from "../../../sql/operations/split.js";
 import { countRows } from "../../../sql/relations.js";

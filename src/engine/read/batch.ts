@@ -1,6 +1,6 @@
 import { refusal } from "../../../adapters/errors.js";
+import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/normalize.js";
 import { newSpellings } from "../../../sql/clean/spellings.js";
-import { MAX_VALUE_LENGTH, type Problem } from "../../../sql/clean/v1.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { storedAsBatch, tallyBatch } from "../../../sql/read/batch.js";
 import { givesIdentifiers } from "../../../sql/read/rows.js";
@@ -15,6 +15,7 @@ import type { Session } from "../session.js";
 import type { Seen } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
+import { warnOfInvalid } from "./invalid.js";
 import type { Reading, Staged } from "./stage.js";
 import { rawRowsOf, stage } from "./stage.js";
 import { checkTypes } from "./types.js";
@@ -23,7 +24,14 @@ import type { Delivery } from "./window.js";
 /** The values that are not identifiers, by reason. */
 export type Dropped = Record<Problem, number>;
 
-export const noneDropped = (): Dropped => ({ placeholder: 0, blocked: 0, too_long: 0, untyped: 0, forgotten: 0 });
+export const noneDropped = (): Dropped => ({
+  placeholder: 0,
+  invalid: 0,
+  blocked: 0,
+  too_long: 0,
+  untyped: 0,
+  forgotten: 0,
+});
 
 /** Identifier rows with BATCH_COLUMNS. */
 export interface Batch extends Spelled {
@@ -62,7 +70,7 @@ export async function stageIdentifiers(
   reading: Reading,
 ): Promise<ReadBatch | undefined> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
-  const raw = rawRowsOf(deliveries, reading.history);
+  const raw = rawRowsOf(deliveries, session.config.identifiers, reading.history);
   if (!raw) return undefined;
   const staged = await stage(session, base, raw, reading);
   const tally = await session.query(tallyBatch(staged, MAX_TYPE_PAIRS + 1));
@@ -89,11 +97,14 @@ export async function stageIdentifiers(
     if (problem) dropped[problem] += row.count("offered_rows");
   }
   const oldestNew = new Map<string, Stamp>();
-  for (const [place, { feed, rowCount, takenRows = rowCount }] of deliveries.entries()) {
+  for (const [place, delivery] of deliveries.entries()) {
+    const { feed, rowCount, takenRows = rowCount } = delivery;
     const own = tally.filter((row) => row.count("feed") === place);
     const [oldest] = own.flatMap((row) => row.optionalStamp("oldest_new") ?? []).sort();
     if (oldest) oldestNew.set(feedId(feed), oldest);
     warnOfSource(session, feed.name, staged.passedOver ? 0 : takenRows, own);
+    if (own.some((row) => row.optionalText("problem") === "invalid"))
+      await warnOfInvalid(session, delivery, staged.cleaned);
   }
   checkTypes(session, base, seen);
 

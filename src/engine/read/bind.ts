@@ -89,7 +89,7 @@ async function bindFeed(
   const finder = new ColumnFinder(opened.columns);
   const { ingestedAt, lookback } = presetStamp(config, finder);
   const stamp = vintage === "auto" ? FILE_MODIFIED : (vintage ?? finder.peek(ingestedAt));
-  const stampFallback = ingestedAtFallback === undefined ? undefined : finder.required(ingestedAtFallback);
+  const stampFallback = finder.named(ingestedAtFallback);
   const preset = config.kind === "source" && config.preset;
   const occurredAt = preset ? undefined : finder.configured(config.occurredAt, "occurred_at");
   const hasTemporals = temporalTypes(session.config.identifiers).length > 0;

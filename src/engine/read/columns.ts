@@ -44,6 +44,11 @@ export class ColumnFinder {
     return column;
   }
 
+  /** The column that the config names, if it names one. */
+  named(name: string | undefined): Column | undefined {
+    return name === undefined ? undefined : this.required(name);
+  }
+
   /** The column that the config names, or else the one with the usual name if there is one. */
   configured(name: string | undefined, usual: string): Column | undefined {
     return name === undefined ? this.optional(usual) : this.required(name);

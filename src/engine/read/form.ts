@@ -14,7 +14,7 @@ export function sourceColumns(source: SourceConfig): (string | undefined)[] {
   if (source.preset) return presetColumns(source);
   if (source.companion) return [...COMPANIONS[source.companion].required];
   return [
-    ...(source.identifiers?.map(({ column }) => column) ?? LONG_FORM),
+    ...(source.identifiers?.flatMap(({ column, country_column: country }) => [column, country]) ?? LONG_FORM),
     source.eventId,
     ...(source.keying?.key ?? []),
     source.keying?.revision,
@@ -46,9 +46,12 @@ export function formOf(source: SourceConfig, finder: ColumnFinder): SourceForm {
 }
 
 export function keyShapeOf({ key, revision, deleted, ignore }: Keying, finder: ColumnFinder): KeyShape {
-  const optional = (name: string | undefined) => (name === undefined ? undefined : finder.required(name));
   for (const name of ignore) if (!finder.peek(name)) finder.missing.push(name);
-  return { key: key.map((name) => finder.required(name)), revision: optional(revision), deleted: optional(deleted) };
+  return {
+    key: key.map((name) => finder.required(name)),
+    revision: finder.named(revision),
+    deleted: finder.named(deleted),
+  };
 }
 
 /** Only what nexus takes from a row makes a version distinct, so a loader's own columns never do. */
@@ -67,7 +70,10 @@ function sourceKeys(source: SourceConfig, keying: Keying, form: WideForm | LongF
   const times = [source.occurredAt ?? "occurred_at", source.validTo ?? "valid_to"].map((name) => finder.peek(name));
   const payload = [
     ...(form.form === "wide"
-      ? [...form.identifiers.map(({ column }) => column), unlessIgnored(form.eventName)]
+      ? [
+          ...form.identifiers.flatMap(({ column, country }) => (country ? [column, country] : [column])),
+          unlessIgnored(form.eventName),
+        ]
       : [form.edgeId, form.entityType, form.identifierType, form.identifierValue, form.role]),
     ...[form.eventId, ...times.map((column) => (column && finder.used.has(column) ? column : undefined))].map(
       unlessIgnored,
@@ -93,11 +99,16 @@ function ownForm(source: SourceConfig, finder: ColumnFinder): WideForm | LongFor
       eventId,
       eventName: finder.configured(source.eventName, "event_name"),
       occurredAt: finder.peek(source.occurredAt ?? "occurred_at"),
-      identifiers: source.identifiers.map((entry) => ({ ...entry, column: finder.scalar(entry.column) })),
+      identifiers: source.identifiers.map((entry) => ({
+        ...entry,
+        column: finder.scalar(entry.column),
+        country: finder.named(entry.country_column),
+      })),
       traits: source.traits.map((entry) => ({ ...entry, column: finder.required(entry.column) })),
+      compared: source.compared,
       relationships: source.relationships.map((entry) => ({
         ...entry,
-        isActive: entry.isActive === undefined ? undefined : finder.required(entry.isActive),
+        isActive: finder.named(entry.isActive),
       })),
     };
   }

@@ -18,14 +18,18 @@ const sameName = (a: Column) => (b: Column) => a.name.toLowerCase() === b.name.t
 export const factColumns = (fact: FactConfig): (string | undefined)[] => [
   ...fact.key,
   fact.revision,
-  ...fact.match.map(({ column }) => column),
+  ...fact.match.flatMap(({ column, country_column: country }) => [column, country]),
 ];
 
 export function shapeOf(fact: FactConfig, finder: ColumnFinder): FactShape {
   for (const name of fact.personal) finder.required(name);
   return {
     ...keyShapeOf(fact, finder),
-    match: fact.match.map((match) => ({ ...match, source: finder.scalar(match.column) })),
+    match: fact.match.map((match) => ({
+      ...match,
+      source: finder.scalar(match.column),
+      country: finder.named(match.country_column),
+    })),
   };
 }
 

@@ -13,9 +13,11 @@ import {
   replaceEdges,
   withStoredRows,
 } from "../../../sql/read/batch.js";
+import { hashedTypes, hashSpellings, withHashes } from "../../../sql/read/hashes.js";
 import { returningRows } from "../../../sql/read/returns.js";
 import { givesIdentifiers, rawRows } from "../../../sql/read/rows.js";
 import { isIn, where } from "../../../sql/relations.js";
+import type { SettingsByType } from "../../../sql/settings.js";
 import { temporalTypes } from "../../../sql/settings.js";
 import { ROW_HISTORY } from "../../../sql/store/history.js";
 import { Tables } from "../../../sql/store/overlay.js";
@@ -36,6 +38,8 @@ export interface Staged extends Spelled {
   readonly hasStored: boolean;
   /** With what staging has changed. */
   readonly tables: Tables;
+  /** Every spelling that was offered, with its `problem`. */
+  readonly cleaned: Sql;
   /** Only where something has been forgotten. */
   readonly scrubbed: ScrubbedRows | undefined;
   /** The rows that were left out since they had been undone, if any. */
@@ -53,8 +57,14 @@ export interface Reading {
 }
 
 /** The raw rows of those sources that give identifiers, if any does. */
-export function rawRowsOf(sources: readonly Delivery<BoundSource>[], history?: Sql): Sql | undefined {
-  const raw = sources.flatMap(({ feed, rows }) => (givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows) : []));
+export function rawRowsOf(
+  sources: readonly Delivery<BoundSource>[],
+  types: SettingsByType,
+  history?: Sql,
+): Sql | undefined {
+  const raw = sources.flatMap(({ feed, rows }) =>
+    givesIdentifiers(feed.form) ? rawRows(feed, feed.form, rows, types) : [],
+  );
   const all = history ? [...raw, history] : raw;
   return all.length > 0 ? joinFeeds(all) : undefined;
 }
@@ -63,12 +73,16 @@ export function rawRowsOf(sources: readonly Delivery<BoundSource>[], history?: S
 export async function stage(
   session: Session,
   base: State,
-  raw: Sql,
+  given: Sql,
   { erasure, readsUndone, hasRestamped }: Reading,
 ): Promise<Staged> {
   const { identifiers } = session.config;
   const { salt, restoresIds } = base.rules;
   const runId = nextRunId(base);
+  const raw =
+    hashedTypes(identifiers).length > 0
+      ? withHashes(given, await session.scratch("hashes", hashSpellings(given, identifiers, erasure)))
+      : given;
   const all = await session.scratch("spellings", spellingsOf(raw, identifiers, base.tables));
   const unscrubbed = offerRows(raw, all, runId);
   const scrubbed =
@@ -106,6 +120,7 @@ export async function stage(
     spellings: scrubbed ? where(all, isIn("spelling_id", admittedRows(batch))) : all,
     hasStored: near !== undefined,
     tables: tables.with(...screened.changes, ...(returns ? returns.changes : [])),
+    cleaned: all,
     scrubbed,
     passedOver: screened.passedOver,
   };

@@ -5,7 +5,8 @@ import { countRows, where } from "../../../sql/relations.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { isStanding, storedRows } from "../../../sql/store/rows.js";
-import { ROWS, SPELLINGS } from "../../../sql/store/tables.js";
+import { RECORDS, ROWS, SPELLINGS } from "../../../sql/store/tables.js";
+import { SOURCE_VERSIONS } from "../../../sql/store/version-tables.js";
 import { Session } from "../session.js";
 import type { State } from "../store/state.js";
 import type { Batch } from "./batch.js";
@@ -72,7 +73,13 @@ export async function toResolve(
   const resolving = { tables, loosened, withdrawnRows };
   if (revived.length === 0) {
     const noRows = storedRows(tables, { rows: sql`FALSE` });
-    return { ...resolving, batch: batch ?? (loosened && (await storedBatch(session, tables, noRows))) };
+    const mayMatch =
+      session.config.policy.matches.length > 0 &&
+      [RECORDS, SOURCE_VERSIONS].some((table) => tables.changed(table, "probe_key").length > 0);
+    return {
+      ...resolving,
+      batch: batch ?? (loosened || mayMatch ? await storedBatch(session, tables, noRows) : undefined),
+    };
   }
   const arriving = subquery(unionAll(revived.map((rows) => sql`SELECT edge_key, spelling_id FROM ${rows} AS r`)));
   const rows = await session.scratch("batch", withArrivals(batch?.rows, arriving, tables));

@@ -1,4 +1,4 @@
-import { cleaningOfType } from "../../../sql/clean/v1.js";
+import { cleaningOfType } from "../../../sql/clean/normalize.js";
 import { anyOf, type Sql, sql } from "../../../sql/fragment.js";
 import { admittedRows, BATCH_COLUMNS, isFresh } from "../../../sql/read/batch.js";
 import { countRows, where } from "../../../sql/relations.js";

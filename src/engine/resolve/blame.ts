@@ -1,5 +1,6 @@
 import type { Sql } from "../../../sql/fragment.js";
 import { blameIdentifiers, blameSources, showLink } from "../../../sql/resolve/blame.js";
+import { ruleOfSource } from "../../../sql/resolve/match-links.js";
 import { type Identifier, identifierOf } from "../clean/identifier.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, spellEvent, spellIdentifier } from "../phrases.js";
@@ -19,6 +20,8 @@ const NAMED = 3;
 const HUB_NEIGHBOURS = 5;
 
 function describeSource(row: Fields): string {
+  const rule = ruleOfSource(row.text("source"));
+  if (rule) return `match rule ${rule} (${counted(row.count("links"), "pair")})`;
   const [first, last] = ["first_stamp", "last_stamp"].map((name) => row.stamp(name).replace(".000000", ""));
   const stamps = first === last ? first : `${first} to ${last}`;
   return `source ${row.text("source")} (${counted(row.count("links"), "link")}, stamped ${stamps})`;
@@ -30,7 +33,8 @@ async function describeLink(session: Session, blamed: Sql, source: Fields): Prom
   const unnamed = (members[0]?.count("members") ?? 0) - members.length;
   const names = members.map((row) => spellIdentifier(identifierOf(row)));
   const all = unnamed > 0 ? [...names, `${formatCount(unnamed)} more`] : names;
-  return `${spellEvent(source.text("source"), eventId)} links ${all.slice(0, -1).join(", ")} and ${all.at(-1)}`;
+  const link = ruleOfSource(source.text("source")) ? "it" : spellEvent(source.text("source"), eventId);
+  return `${link} links ${all.slice(0, -1).join(", ")} and ${all.at(-1)}`;
 }
 
 /** `select` gives `blamedRows`. There is no blame where no row is the cause, as in a merge. */

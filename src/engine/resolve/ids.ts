@@ -101,15 +101,19 @@ export async function assignIds(
     "moves",
     movesOf(groups.labelled, tables, { ...prior, priority, past }, reopened),
   );
-  // A reopened entity's hubs are no news.
-  const links = reopened ? arrived && (await session.scratch("new links", linkMembers(arrived))) : groups.linkMembers;
+  // A reopened entity's hubs are no news, and match rules have their own warning.
+  const links =
+    reopened || scope.matches?.gained
+      ? arrived && (await session.scratch("new links", linkMembers(arrived)))
+      : groups.linkMembers;
   const hubs = links && subquery(hubsOfLinks(links, HUB_NEIGHBOURS));
   const tally = await session.one(tallyMoves(table, groups.nodes, hubs));
   if (hubs && tally.count("hubs_found") > 0)
     await warnOfHubs(session, withNames(hubs, groups.nodes), (hub) => hubAdvice(scope.policy, hub));
-  const { former, isLogged } = prior;
-  const idChanges = former && (await session.one(compareWithFormer(table, former))).counts(ID_CHANGES);
-  const count = isLogged ? idChanges?.identifiers_dropped : undefined;
+  const { former, formerIds = former, formerlySpelt = former, isLogged } = prior;
+  const found = former && (await session.one(compareWithFormer(table, formerIds ?? former, formerlySpelt ?? former)));
+  const idChanges = found?.counts(ID_CHANGES);
+  const count = isLogged ? found?.count("unspelt") : undefined;
   return {
     table,
     moved: tally.count("moved"),
@@ -124,7 +128,9 @@ export async function assignIds(
     fused: tally.count("fused"),
     idChanges,
     dropped:
-      former && count ? { rows: await session.scratch("dropped", droppedFrom(former, table)), count } : undefined,
+      formerlySpelt && count
+        ? { rows: await session.scratch("dropped", droppedFrom(formerlySpelt, table)), count }
+        : undefined,
     parts:
       reopened && !arrived
         ? (await session.query(listParts(reopened, table, scope.policy, PARTS_LISTED))).map(partOf)

@@ -10,6 +10,7 @@ import {
 } from "../../../sql/resolve/contested.js";
 import { mergeRows } from "../../../sql/resolve/decided.js";
 import { allInReach, freedEntities, refusedEnds, refusedPairs } from "../../../sql/resolve/freed.js";
+import { matchesOf, matchRows } from "../../../sql/resolve/match-links.js";
 import { betweenNodes } from "../../../sql/resolve/nodes.js";
 import {
   findOverridden,
@@ -23,6 +24,7 @@ import {
   withValues,
 } from "../../../sql/resolve/refusals.js";
 import { mayRefuse } from "../../../sql/settings.js";
+import { MATCHED } from "../../../sql/store/match-tables.js";
 import type { Tables } from "../../../sql/store/overlay.js";
 import { REFUSED } from "../../../sql/store/tables.js";
 import { commandOn } from "../phrases.js";
@@ -82,7 +84,8 @@ async function settleContested(session: Session, scope: Scope, labelled: Sql) {
   let opened = await session.scratch("opened", openedIdentifiers(labelled, tables, contested));
   for (let pass = 1; ; pass++) {
     const merges = decided ? [mergeRows(decided)] : [];
-    const rows = mapping ? [storedRowsAmong(opened, tables), ...merges] : [rowsAmong(scope, opened)];
+    const matched = tables.isEmpty(MATCHED) ? [] : [matchRows(matchesOf(opened, tables), policy, tables)];
+    const rows = mapping ? [storedRowsAmong(opened, tables), ...merges, ...matched] : [rowsAmong(scope, opened)];
     const pairs = await session.scratch("ordered pairs", orderedPairs(rows, opened, policy));
     const { placed, rounds } = await settlePairs(session, scope, opened, pairs);
     const freed = tables.isEmpty(REFUSED)

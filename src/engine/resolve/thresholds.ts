@@ -1,8 +1,9 @@
 import { refusal } from "../../../adapters/errors.js";
 import { anyOf } from "../../../sql/fragment.js";
 import { where } from "../../../sql/relations.js";
-import { blamedRows } from "../../../sql/resolve/blame.js";
+import { arrivingRows, blamedRows } from "../../../sql/resolve/blame.js";
 import { growthOf, IS_PAST, measureGrowth, membersOfGainers, membersOfRebuild } from "../../../sql/resolve/growth.js";
+import { matchRows, ruleOfSource } from "../../../sql/resolve/match-links.js";
 import { MAPPING } from "../../../sql/store/tables.js";
 import { counted, formatCount, shellWord, spellIdentifier } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -72,10 +73,9 @@ export async function findExcess(
 
   const entities = where(growth, anyOf(breaches.map(({ name, most }) => IS_PAST[name](most))));
   const joinsEntities = breaches.some(({ name }) => name !== "entity_size");
-  return {
-    breaches,
-    blame: await findBlame(session, blamedRows(members, entities, batch.rows, tables, joinsEntities)),
-  };
+  const { matches, policy } = resolution.scope;
+  const arriving = arrivingRows(batch.rows, matches?.gained && matchRows(matches.gained, policy, tables), tables);
+  return { breaches, blame: await findBlame(session, blamedRows(members, entities, arriving, joinsEntities)) };
 }
 
 function describe({ breaches, blame }: Excess, runId?: number): string[] {
@@ -89,6 +89,9 @@ function describe({ breaches, blame }: Excess, runId?: number): string[] {
 
 function remedies(session: Session, kind: RunKind, { source, hub }: Blame): string[] {
   if (kind === "merge" || kind === "lift") return [];
+  const rule = ruleOfSource(source);
+  if (rule)
+    return [`If those are strangers, make the match rule ${rule} stricter, or mend the traits that it compares.`];
   const others = new Set(session.config.sources.map((feed) => feed.source).filter((name) => name !== source));
   const selection = shellWord([...others].join(",")).replace(/^'([\w,]+)'$/, "$1");
   return [

@@ -16,6 +16,8 @@ import type {
 export interface TypeRule {
   readonly normalize: Normalizer;
   readonly country_code?: string;
+  readonly aliases?: boolean;
+  readonly hashed_as?: readonly string[];
   readonly placeholders?: boolean;
   readonly temporal?: boolean;
 }
@@ -59,14 +61,27 @@ export interface Pin {
 
 export const configKey = ({ kind, name }: FeedConfig): string => `${kind}s.${name}`;
 
-const lowerColumn = <Entry extends Match>(entry: Entry): Entry => ({ ...entry, column: entry.column.toLowerCase() });
+const lowerColumn = <Entry extends Match | IdentifierColumnConfig>(entry: Entry): Entry => ({
+  ...entry,
+  column: entry.column.toLowerCase(),
+  ...(entry.country_column && { country_column: entry.country_column.toLowerCase() }),
+});
 
 const given = (keys: Readonly<Record<string, string | undefined>>): [string, string][] =>
   Object.entries(keys).flatMap(([key, value]) => (value ? [[key, value.toLowerCase()]] : []));
 
-export const typeRule = ({ normalize, countryCode, placeholders, temporal }: TypeSettings): TypeRule => ({
+export const typeRule = ({
+  normalize,
+  countryCode,
+  aliases,
+  hashedAs,
+  placeholders,
+  temporal,
+}: TypeSettings): TypeRule => ({
   normalize,
   ...(countryCode && { country_code: countryCode }),
+  ...(aliases && { aliases }),
+  ...(hashedAs.length > 0 && { hashed_as: hashedAs }),
   ...(!placeholders && { placeholders }),
   ...(temporal && { temporal }),
 });

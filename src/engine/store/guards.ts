@@ -1,8 +1,8 @@
 import { busy, refusal } from "../../../adapters/errors.js";
 import { SCRATCH_PREFIX, type TableDefinition } from "../../../sql/dialect.js";
-import { COUNTED, DECISIONS, LOG, REFUSED, STATE, TABLES } from "../../../sql/store/tables.js";
+import { COUNTED, DECISIONS, LOG, OPTIONAL_TABLES, STATE, TABLES } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
-import { counted, formatCount, KEEP_ALL, KEEP_IDS, refreshSteps } from "../phrases.js";
+import { counted, formatCount, KEEP_ALL, KEEP_IDS, refreshSteps, some } from "../phrases.js";
 import type { Session } from "../session.js";
 import { firstRunAdvice } from "./first-run.js";
 import { changedRules } from "./rules.js";
@@ -15,9 +15,9 @@ export type RunKind =
 /** How a table differs from what the last commit left, if it does. */
 export function damageTo(table: TableDefinition, state: State): string | undefined {
   if (state.lastRunId === 0) return undefined;
-  const isNeeded = table !== REFUSED || state.totals.refused_pairs > 0;
-  if (isNeeded && !state.catalog.has(table.name)) return `${table.name} is missing.`;
   const column = (Object.keys(COUNTED) as (keyof typeof COUNTED)[]).find((name) => COUNTED[name] === table);
+  const isNeeded = !OPTIONAL_TABLES.includes(table) || (column && state.totals[column] > 0);
+  if (isNeeded && !state.catalog.has(table.name)) return `${table.name} is missing.`;
   if (!column) return undefined;
   const [actual, expected] = [state.tables.count(table), state.totals[column]];
   if (actual === expected) return undefined;
@@ -75,7 +75,7 @@ function guardIncremental(config: Config, state: State): void {
       ...refreshSteps("Start the first epoch", KEEP_IDS),
     );
   }
-  const damage = [...TABLES.filter((table) => table !== LOG && table !== DECISIONS), REFUSED].flatMap(
+  const damage = [...TABLES.filter((table) => table !== LOG && table !== DECISIONS), ...OPTIONAL_TABLES].flatMap(
     (table) => damageTo(table, state) ?? [],
   );
   if (damage.length > 0) {
@@ -88,8 +88,23 @@ function guardIncremental(config: Config, state: State): void {
   guardRules(config, state);
 }
 
+function guardNewerKeys({ cleaning }: Config): void {
+  if (cleaning.version > 1 || cleaning.newerKeys.length === 0) return;
+  throw refusal(
+    "rules_changed",
+    `The stored values were cleaned by version 1, which lacks ${some(cleaning.newerKeys)}.`,
+    "Take that out of the config.",
+    ...refreshSteps("Or add cleaning: 2 to the config, and apply it to all rows", KEEP_ALL),
+  );
+}
+
 export function guardRules(config: Config, state: State): void {
-  const changed = changedRules(config, state.rules);
+  guardNewerKeys(config);
+  const { version } = config.cleaning;
+  const changed =
+    state.cleaning && state.cleaning !== version
+      ? [`cleaning was ${state.cleaning} and is now ${version}.`]
+      : changedRules(config, state.rules);
   if (changed.length > 0) {
     throw refusal(
       "rules_changed",
@@ -110,7 +125,8 @@ export function guardRun(session: Session, state: State, kind: RunKind, acceptLo
   if (kind !== "plain") guardAutofilter(session.config);
   const rebuilds = kind === "plain" || kind === "full_refresh";
   if (!rebuilds && kind !== "incremental") guardReadable(session, state, []);
-  if (!rebuilds) guardIncremental(session.config, state);
+  if (rebuilds) guardNewerKeys(session.config);
+  else guardIncremental(session.config, state);
   if (kind === "plain" && state.epoch > 0) {
     throw refusal(
       "epoch_exists",

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { MatchRule } from "../../../sql/settings.js";
 import { NO_POLICY, type Party, type Policy, type SettingsByType, settingsOf } from "../../../sql/settings.js";
 import type { FactLayout, Match } from "../../../sql/store/facts.js";
 import type { Keyed } from "../../../sql/store/source-versions.js";
@@ -36,6 +37,8 @@ export interface StoredRules {
   readonly traits: ReadonlyMap<string, string>;
   readonly autofilter: number | null;
   readonly policy: Policy;
+  /** The types that are named like a match rule's trait, as the epoch began. What they drop must not change under its pairs. */
+  readonly matchTypes: SettingsByType | null;
   /** For the hashes of what has been forgotten. NULL until something is. */
   readonly salt: string | null;
   /** Whether a forget has been lifted while stand-ins for ids were stored. */
@@ -57,7 +60,8 @@ export function parseRules(json: string | null): StoredRules {
     entityTypes: new Map(stored.entityTypes),
     traits: new Map(stored.traits),
     autofilter: stored.autofilter ?? null,
-    policy: stored.policy ?? NO_POLICY,
+    policy: { ...NO_POLICY, ...stored.policy },
+    matchTypes: stored.matchTypes ? new Map(stored.matchTypes) : null,
     salt: stored.salt ?? null,
     restoresIds: stored.restoresIds ?? false,
     lastRunOfFormat1: stored.lastRunOfFormat1 ?? 0,
@@ -75,8 +79,8 @@ export const serializeRules = (rules: StoredRules): string =>
 /** The config's settings, but with each type cleaned as its stored values were. */
 export function absorbedSettings({ identifiers }: Config, rules: StoredRules): SettingsByType {
   const absorbed = [...rules.identifiers].map(
-    ([type, { normalize, country_code, temporal = false }]) =>
-      [type, { ...settingsOf(identifiers, type), normalize, countryCode: country_code, temporal }] as const,
+    ([type, { normalize, country_code, aliases, temporal = false }]) =>
+      [type, { ...settingsOf(identifiers, type), normalize, countryCode: country_code, aliases, temporal }] as const,
   );
   return new Map([...identifiers, ...absorbed]);
 }
@@ -105,15 +109,26 @@ export function policyFor(config: Config, { policy, sources }: StoredRules): Pol
   return { ...policy, ...config.policy, trusted: [...trusted].sort() };
 }
 
+export function matchTypesFor(config: Config, { matchTypes }: StoredRules): SettingsByType {
+  const declared = config.sources.flatMap(({ identifiers = [] }) => identifiers.map(({ type }) => type.toLowerCase()));
+  const traits = config.policy.matches.flatMap(({ same, similar }) => [...same, ...similar]);
+  const types = traits.filter((trait) => config.identifiers.has(trait) || declared.includes(trait));
+  return matchTypes ?? new Map(types.map((type) => [type, settingsOf(config.identifiers, type)]));
+}
+
+const describeMatch = ({ name, same, similar, entity, max_group }: MatchRule): string =>
+  `${name}: same ${same.join(" + ")}, similar ${similar.join(" + ") || "none"}, entity ${entity}, max_group ${max_group}`;
+
 /** Each of its keys, as the config spells it, for the sources that have been read. */
 function policyKeys(
-  { priority, limits, trusted }: Config["policy"],
+  { priority, limits, trusted, matches }: Config["policy"],
   types: readonly string[],
   sources: readonly string[],
 ) {
   const limitOf = (name: string) => limits.find(({ type }) => type === name)?.most ?? "none";
   return new Map([
     ["priority", priority.join(", ") || "none"],
+    ["matches", matches.map(describeMatch).join("; ") || "none"],
     ...types.map((type) => [`identifiers.${type}.max_per_entity`, String(limitOf(type))] as const),
     ...sources.map((name) => [`sources.${name}.trusted`, String(trusted.includes(name))] as const),
   ]);
@@ -178,6 +193,7 @@ export function rulesAfter(config: Config, before: StoredRules, seen: Seen, fact
     ),
     autofilter: config.autofilter ?? null,
     policy: policyFor(config, before),
+    matchTypes: config.policy.matches.length > 0 ? matchTypesFor(config, before) : null,
     salt: before.salt,
     restoresIds: before.restoresIds,
     lastRunOfFormat1: before.lastRunOfFormat1,

@@ -8,9 +8,9 @@ import {
   COUNTED,
   FORMAT_VERSION,
   MAPPING,
+  OPTIONAL_TABLES,
   READS,
   RECORDS,
-  REFUSED,
   ROWS,
   SPELLINGS,
   STATE,
@@ -18,7 +18,7 @@ import {
   VALIDITY,
 } from "../../../sql/store/tables.js";
 import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE } from "../../../sql/store/version-tables.js";
-import { feedId } from "../../config/model.js";
+import { feedId, withCleaning } from "../../config/model.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -48,6 +48,8 @@ export interface State {
   readonly catalog: ReadonlySet<string>;
   /** NULL where nexus has never written here. */
   readonly format: number | null;
+  /** The version that cleaned the stored values. NULL until a run has committed. */
+  readonly cleaning: number | null;
   /** 0 until an epoch starts. */
   readonly epoch: number;
   readonly lastRunId: number;
@@ -84,7 +86,7 @@ export function afresh(state: State, epoch: number): State {
     FORMER_STANDINGS,
     UNDONE,
     VALIDITY,
-    REFUSED,
+    ...OPTIONAL_TABLES,
     ...stores,
   ];
   return {
@@ -140,9 +142,11 @@ async function readOnce(session: Session): Promise<State> {
   const [row = new Fields({})] = rows;
   // Format 1 was 0 until its tables had been created.
   const format = rows.length > 0 ? row.count("format_version") || 1 : null;
+  const lastRunId = row.count("last_run_id");
+  const cleaning = lastRunId > 0 ? row.count("cleaning_version") || 1 : null;
+  if (cleaning && !session.config.cleaning.isStated) session.config = withCleaning(session.config, cleaning);
   const json = row.optionalText("rules");
   const rules = parseRules(json && format === 1 ? typedRules(json, session.config) : json);
-  const lastRunId = row.count("last_run_id");
   // A fact whose store was dropped by hand starts again when it is next read. An empty store would pass for a whole one.
   const facts = new Map([...rules.facts].filter(([, { slug }]) => catalog.has(storeName(slug))));
   const marks = rows
@@ -155,6 +159,7 @@ async function readOnce(session: Session): Promise<State> {
   return {
     catalog,
     format,
+    cleaning,
     epoch: row.count("epoch"),
     lastRunId,
     rebuiltRunId: row.count("rebuilt_run_id"),

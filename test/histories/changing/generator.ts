@@ -5,7 +5,10 @@ import { anyPolicy } from "../generator.js";
 import { ShrunkByRemoval } from "../shrink.js";
 
 const among = (prefix: string, count: number) => fc.nat(count - 1).map((number) => `${prefix}${number}`);
-const [user, device, name] = [among("u", 5), among("d", 4), among("n", 3)];
+const [user, device] = [among("u", 5), among("d", 4)];
+/** Each is one edit from the next. */
+export const NAMES = ["anna", "anne", "arne"];
+const person = { name: usually(fc.constantFrom(...NAMES)), born: usually(among("y", 2)) };
 const email = among("e", 5).map((local) => `${local}@x.test`);
 const card = onceIn(4, among("c", 2));
 const step = (kind: string, fields = {}) => fc.record({ kind: fc.constant(kind), ...fields });
@@ -19,7 +22,7 @@ const anyLoad = fc.oneof(
       user_id: onceIn(2, user),
       email: usually(email),
       card,
-      name: usually(name),
+      ...person,
     }),
   },
   { weight: 2, arbitrary: step("delete", { id: contact }) },
@@ -31,7 +34,7 @@ const anyLoad = fc.oneof(
       user_id: onceIn(2, user),
       email: onceIn(3, email),
       card,
-      name: onceIn(2, name),
+      ...person,
     }),
   },
   { weight: 2, arbitrary: step("order", { id: among("o", 3), email, card, gone: onceIn(5) }) },
@@ -50,6 +53,8 @@ const drawn = fc.record({
   policy: onceIn(2, anyPolicy),
   keepsLinks: onceIn(4),
   hasRevision: onceIn(2),
+  /** The `max_group` of a match rule, if there is one. */
+  matchesUpTo: usually(fc.constantFrom(3, 5, 1000)),
   /** Whether a contact's new row takes the place of its last one in the source. */
   overwrites: onceIn(2),
   steps: fc.tuple(step("run", { loads: several(anyLoad, 5, 8) }), several(anyStep, 5, 8)).map((steps) => steps.flat()),

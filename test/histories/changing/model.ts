@@ -1,9 +1,15 @@
 // Which rows are current, from the rows that were loaded and the runs that were undone.
-import { connectedSets } from "../../support/model.js";
+import { byTypeThenValue, connectedSets } from "../../support/model.js";
 import { day } from "../../support/project.js";
+import { NAMES } from "./generator.js";
 
-const CONTENT = ["id", "user_id", "email", "card", "name", "gone", "seq"];
+const CONTENT = ["id", "user_id", "email", "card", "name", "born", "gone", "seq"];
 const isAlike = (one, other) => CONTENT.every((column) => one[column] === other[column]);
+
+const identifiersOf = ({ id, user_id, email, device }) =>
+  Object.entries({ contact: id, user_id, email, device }).flatMap(([type, value]) =>
+    value ? `person ${String(type)}:${String(value)}` : [],
+  );
 
 export class Rows {
   /** Each has its `table`, and the `run` that read it. */
@@ -69,11 +75,27 @@ export class Rows {
   /** Where there is no limit. */
   groups() {
     const linking = this.current().filter((row) => row.table !== "orders" && (!row.gone || this.settings.keepsLinks));
-    const links = linking.map(({ id, user_id, email, device }) =>
-      Object.entries({ contact: id, user_id, email, device }).flatMap(([type, value]) =>
-        value ? `person ${String(type)}:${String(value)}` : [],
-      ),
+    return connectedSets([...linking.map(identifiersOf), ...this.matches(linking)]);
+  }
+
+  /** Only a record's last row has traits. */
+  private matches(linking) {
+    const isLast = (row) => row.table === "web" || row === linking.findLast(({ id }) => id === row.id);
+    const candidates = linking
+      .filter((row) => row.name && row.born && !row.gone && isLast(row))
+      .map((row) => ({ head: this.headOf(row), place: NAMES.indexOf(row.name), born: row.born }));
+    return candidates.flatMap((one) => {
+      const group = candidates.filter(({ born }) => born === one.born);
+      const fits = new Set(group.map((row) => JSON.stringify(row))).size <= (this.settings.matchesUpTo ?? 0);
+      return group.filter(({ place }) => fits && Math.abs(place - one.place) < 2).map(({ head }) => [one.head, head]);
+    });
+  }
+
+  private headOf(row) {
+    const ranked = (this.settings.policy?.priority ?? []).map(
+      (type) => `person ${type.replace("account", "contact")}:`,
     );
-    return connectedSets(links);
+    const identifiers = identifiersOf(row).sort(byTypeThenValue);
+    return [...ranked, ""].flatMap((start) => identifiers.filter((key) => key.startsWith(start)))[0];
   }
 }

@@ -9,12 +9,12 @@ import { Rows } from "./model.js";
 
 const texts = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, "text" as const]));
 const TABLES = {
-  contacts: { ...texts("id user_id email card name"), gone: "boolean", seq: "integer", _ingested_at: "timestamp" },
-  web: { ...texts("event_id device user_id email card name"), _ingested_at: "timestamp" },
+  contacts: { ...texts("id user_id email card name born"), gone: "boolean", seq: "integer", _ingested_at: "timestamp" },
+  web: { ...texts("event_id device user_id email card name born"), _ingested_at: "timestamp" },
   orders: { ...texts("id email card"), amount: "integer", gone: "boolean", _ingested_at: "timestamp" },
 } as const;
 
-async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevision }) {
+async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevision, matchesUpTo }) {
   const contacts = {
     table: "contacts",
     key: "id",
@@ -23,7 +23,7 @@ async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevisio
     former_links: keepsLinks ? "keep" : "drop",
     trusted: policy?.trusted === "app",
     identifiers: [{ column: "id", type: "contact" }, "user_id", "email", "card"],
-    traits: ["name"],
+    traits: ["name", "born"],
   };
   const { priority, identifiers, attribution_window } = configOf({ policy });
   const project = await Project.create(warehouse, {
@@ -32,7 +32,11 @@ async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevisio
       Object.entries(identifiers).map(([type, rule]) => [type === "account" ? "contact" : type, rule]),
     ),
     attribution_window,
-    sources: { contacts, web: { table: "web", identifiers: ["device", "user_id", "email", "card"], traits: ["name"] } },
+    matches: matchesUpTo ? [{ name: "rule", same: ["born"], similar: ["name"], max_group: matchesUpTo }] : [],
+    sources: {
+      contacts,
+      web: { table: "web", identifiers: ["device", "user_id", "email", "card"], traits: ["name", "born"] },
+    },
     facts: { orders: { table: "orders", key: "id", deleted: "gone", match: ["card", "email"] } },
   });
   for (const [name, columns] of Object.entries(TABLES)) await project.createTable(name, columns);

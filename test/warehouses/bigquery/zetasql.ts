@@ -11,6 +11,16 @@ const NOT_IN_BIGQUERY = /TIMESTAMP_NANOS|ARRAY_(EQUALITY|ORDERING|GREATEST_LEAST
 /** BigQuery has these, but this release of ZetaSQL leaves them out of its maximum. */
 const ALSO = ["FEATURE_V_1_3_COLLATION_SUPPORT", "FEATURE_ALTER_COLUMN_SET_DATA_TYPE", "FEATURE_CREATE_TABLE_CLONE"];
 
+const ofType = (typeKind: string) => ({ kind: "ARG_TYPE_FIXED", type: { typeKind }, options: {}, numOccurrences: 1 });
+/** Newer than this release of ZetaSQL, and declared as BigQuery documents it. */
+const EDIT_DISTANCE = {
+  namePath: ["edit_distance"],
+  group: "bigquery",
+  mode: "SCALAR",
+  options: {},
+  signature: [{ argument: ["TYPE_STRING", "TYPE_STRING"].map(ofType), returnType: ofType("TYPE_INT64"), options: {} }],
+};
+
 export async function startZetaSql() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
@@ -66,7 +76,7 @@ export async function connectZetaSql(address: string) {
     analyse: (input: string, bytePosition: number, catalog: object) =>
       call("analyze", {
         options,
-        simpleCatalog: withFunctions(catalog),
+        simpleCatalog: withFunctions({ ...catalog, customFunction: [EDIT_DISTANCE] }),
         parseResumeLocation: { input, bytePosition, allowResume: true },
       }),
     /** The first row of a query that reads no table, as text by column name. */

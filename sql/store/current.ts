@@ -1,13 +1,13 @@
 import type { Sql } from "../fragment.js";
 import { lines, nothing, sameColumns, sql, subquery } from "../fragment.js";
 import { columnsWith, firstPer, isIn, where } from "../relations.js";
-import { columnsOf, tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
-import { storedRows } from "../store/rows.js";
-import { ofSources } from "../store/source-versions.js";
-import { RECORDS } from "../store/tables.js";
-import { SOURCE_VERSIONS } from "../store/version-tables.js";
-import { isVisible } from "../store/versions.js";
+import { columnsOf, tableOf } from "./literals.js";
+import { STORED, Tables } from "./overlay.js";
+import { storedRows } from "./rows.js";
+import { ofSources } from "./source-versions.js";
+import { RECORDS } from "./tables.js";
+import { SOURCE_VERSIONS } from "./version-tables.js";
+import { isVisible } from "./versions.js";
 
 // Which records speak now.
 
@@ -16,31 +16,31 @@ export interface ReusedIds {
   readonly reusesIds: readonly string[];
 }
 
-const stored = tableOf(RECORDS);
 const eventsOf = ({ reusesIds }: ReusedIds): Sql => sql`kind = 'event' AND ${ofSources(reusesIds)}`;
 
-const withIdentifiers = (events: Sql): Sql => sql`
+const withIdentifiers = (events: Sql, tables = STORED): Sql => sql`
   (
     SELECT e.*, r.identifier_id
     FROM ${events} AS e
-    JOIN ${storedRows(STORED)} AS r ON ${sameColumns("r", "e", ["source", "edge_id"])}
+    JOIN ${storedRows(tables)} AS r ON ${sameColumns("r", "e", ["source", "edge_id"])}
   )`;
 
 /** The deliveries of a repeated event id that no later one with any of the same identifiers replaces. */
-function unreplaced(sources: ReusedIds): Sql {
+function unreplaced(sources: ReusedIds, tables: Tables): Sql {
+  const stored = tables.read(RECORDS);
   const repeated = isIn("record_key", where(stored, sql`${eventsOf(sources)} AND NOT is_latest`));
   const deliveries = where(stored, sql`${eventsOf(sources)} AND ${repeated}`);
   return sql`
     SELECT record_key AS own_key, edge_id AS own_edge, MAX(revision) AS own_revision
     FROM (
-      SELECT d.*, MAX(revision) OVER (PARTITION BY record_key, identifier_id) AS top_revision FROM ${withIdentifiers(deliveries)} AS d
+      SELECT d.*, MAX(revision) OVER (PARTITION BY record_key, identifier_id) AS top_revision FROM ${withIdentifiers(deliveries, tables)} AS d
     ) AS compared
     GROUP BY record_key, edge_id
     HAVING MAX(revision) = MAX(top_revision)`;
 }
 
 /** The records, with `is_latest` where each counts. A keyed source's do while their version is the current one, and as of then. */
-export function currentRecords(sources: ReusedIds): Sql {
+export function currentRecords(sources: ReusedIds, tables = STORED, stored = tableOf(RECORDS)): Sql {
   const mayReuse = sources.reusesIds.length > 0;
   const cells = {
     is_latest: sql`(is_latest${mayReuse ? sql` OR own_key IS NOT NULL` : nothing}) AND COALESCE(is_current, TRUE)`,
@@ -49,11 +49,11 @@ export function currentRecords(sources: ReusedIds): Sql {
   const joins = [
     sql`
       LEFT JOIN (
-        SELECT payload_hash AS version_hash, ${isVisible} AS is_current, stamp AS since FROM ${tableOf(SOURCE_VERSIONS)}
+        SELECT payload_hash AS version_hash, ${isVisible} AS is_current, stamp AS since FROM ${tables.read(SOURCE_VERSIONS)} AS all_versions
       ) AS versions ON version_hash = record_key`,
     ...(mayReuse
       ? [
-          sql`LEFT JOIN ${subquery(unreplaced(sources))} AS own ON own_key = record_key AND own_edge = edge_id AND own_revision = revision`,
+          sql`LEFT JOIN ${subquery(unreplaced(sources, tables))} AS own ON own_key = record_key AND own_edge = edge_id AND own_revision = revision`,
         ]
       : []),
   ];
