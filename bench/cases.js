@@ -3,6 +3,7 @@ import { corrections, files } from "./changing.js";
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
 import { matching } from "./matching.js";
+import { profiles } from "./profiles.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
 import { median, SAMPLES, sideBySide } from "./timing.js";
 import { chain, customers, hub, kiosk, orders, visits } from "./workload.js";
@@ -210,4 +211,17 @@ async function facts(bench) {
   target("That batch, against the load", increment / load, { atMost: 0.2 });
 }
 
-export const CASES = { history, limits, memory, shapes, creep, facts, corrections, files, cleaning, matching, growth };
+export const CASES = {
+  history,
+  limits,
+  memory,
+  shapes,
+  creep,
+  facts,
+  corrections,
+  files,
+  cleaning,
+  matching,
+  profiles,
+  growth,
+};

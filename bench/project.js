@@ -12,7 +12,12 @@ const REPORT_USAGE = `data:text/javascript,
 /** Times a whole process. One that writes its `resourceUsage()` to descriptor 3 also gives peak bytes and CPU seconds. */
 export function timeProcess(program, args, cwd) {
   const started = performance.now();
-  const { status, output, error } = spawnSync(program, args, { cwd, encoding: "utf8", stdio: Array(4).fill("pipe") });
+  const { status, output, error } = spawnSync(program, args, {
+    cwd,
+    encoding: "utf8",
+    stdio: Array(4).fill("pipe"),
+    maxBuffer: 2 ** 28,
+  });
   const seconds = (performance.now() - started) / 1000;
   if (error) throw error;
   const [, stdout, stderr, usage] = output;

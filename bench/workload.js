@@ -145,7 +145,7 @@ const mistyped = (column, character) => {
 /** Four records in ten are of somebody from among the first `size`. `person` says who each really is. */
 export const people = (from, to, size) => `
   SELECT
-    'r' || n AS id, person, ${["first", "last", "street"].map((name) => mistyped(`${name}_name`, "e"))},
+    'r' || n AS id, person, ${["first", "last", "street"].map((name) => mistyped(`${name}_name`, "e")).join()},
     ${mistyped("born", "1")}, ${mistyped("postcode", "1")}, ${moment("n")} AS _ingested_at
   FROM (
     SELECT
@@ -157,4 +157,17 @@ export const people = (from, to, size) => `
       SELECT n, CASE WHEN n % 5 < 3 THEN n ELSE CAST(hash(n) % ${size} // 5 * 5 + hash(n, 'of') % 3 AS BIGINT) END AS person
       FROM range(${from}, ${to}) AS numbers(n)
     )
+  )`;
+
+/** Wide rows with two traits, by people whom `orders` knows. Past the history, a fifth more turn up. */
+export const wideVisits = (from, to, size) => `
+  SELECT
+    md5('visit' || n) AS event_id, md5(person || '.' || floor(${chance("n", "device")} * (1 + person % 4))) AS anonymous_id,
+    CASE WHEN n % 10 < 3 THEN 'shopper' || person || '@example.com' END AS email,
+    CASE WHEN n % 5 = 2 THEN 'u' || person END AS user_id,
+    CASE WHEN n % 5 = 2 THEN ['free', 'pro', 'team'][n % 3 + 1] END AS plan, 'campaign' || n % 50 AS campaign,
+    ${moment("n")} AS occurred_at, ${moment("n")} AS _ingested_at
+  FROM (
+    SELECT n, ${somebody("n", `(CASE WHEN n < ${size} THEN ${size / 10} ELSE ${size * 0.12} END)`)} AS person
+    FROM range(${from}, ${to}) AS numbers(n)
   )`;

@@ -35,12 +35,13 @@ function exported(table, file) {
   return readFileSync(join(project, file), "utf8").trimEnd();
 }
 
+const rowsOf = (table) =>
+  exported(table, `${table}.jsonl`)
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
 /** Friday's rows of nexus_entity_participants, with each entity's name in place of its id. */
 function showTablet() {
-  const rowsOf = (table) =>
-    exported(table, `${table}.jsonl`)
-      .split("\n")
-      .map((line) => JSON.parse(line));
   const identifiers = rowsOf("resolved_identifiers");
   const idOf = (value) => identifiers.find((row) => row.identifier_value === value).entity_id;
   const names = { [idOf("u-100")]: "Ada", [idOf("u-101")]: "Bo" };
@@ -49,6 +50,14 @@ function showTablet() {
     console.log(
       [row.event_id, row.occurred_at.slice(11, 16), names[row.entity_id].padEnd(3), row.attributed_by].join("  "),
     );
+}
+
+function showCustomers() {
+  const people = rowsOf("entities").filter((row) => row.entity_type === "person");
+  console.table(
+    people.sort((a, b) => b.lifetime_value - a.lifetime_value),
+    ["entity_id", "name", "main_email", "lifetime_value", "order_count", "is_known"],
+  );
 }
 
 const say = (text) => console.log(`\n# ${text}`);
@@ -80,4 +89,6 @@ say("Where things stand.");
 nexus("status");
 say("Everything that belongs to Ada.");
 nexus("lookup", "email:ada@example.com");
-say("The project is in .demo/. Try: node bin/run.js changes --since 1 --config .demo/nexus.yml");
+say("The customer table, nexus_entities.");
+showCustomers();
+say("The project is in .demo/. Try: node bin/run.js changes --profiles --since 4 --config .demo/nexus.yml");

@@ -34,6 +34,9 @@ export type DateOrder = "dmy" | "mdy";
 /** In the replacement, `\1` stands for the first group. */
 export type Rewrite = readonly [pattern: string, replacement: string];
 
+/** What text can be read as, besides a time. An object is an exact decimal, with so many digits after the point. */
+export type Scalar = "integer" | "float" | "boolean" | "date" | { readonly scale: number };
+
 /** One of nexus's own types, or the type of a user's column as the warehouse reported it. */
 export type ColumnType = ValueType | { readonly native: string };
 
@@ -99,6 +102,8 @@ export interface Dialect {
   readonly readsZoneNames: boolean;
   /** Text that compares by code point, whatever the column's collation. Whole numbers have no fraction. */
   toText(value: string, kind: ColumnKind): string;
+  /** Reads text in the type's plainest form, or gives NULL. */
+  fromText(value: string, type: Scalar): string;
 
   /** Strips WHITESPACE from both ends. */
   trim(value: string): string;

@@ -1,4 +1,4 @@
-import type { Rewrite } from "./dialect.js";
+import type { Rewrite, Scalar } from "./dialect.js";
 import { type Column, type ColumnKind, type ColumnType, type TableDefinition, typeName } from "./dialect.js";
 import { cast, columnName, list, nothing, ownTable, type Sql, sql, text, timestamp, word, words } from "./fragment.js";
 import { LATEST, stampFromMicros } from "./stamp.js";
@@ -89,3 +89,4 @@ export const sha256 = (value: Sql): Sql => ({ render: (d) => d.sha256(value.rend
 export const editDistance = (one: Sql, other: Sql): Sql => ({
   render: (d) => d.editDistance(one.render(d), other.render(d)),
 });
+export const fromText = (value: Sql, type: Scalar): Sql => ({ render: (d) => d.fromText(value.render(d), type) });

@@ -11,7 +11,7 @@ function withoutTerminator(query: string, { comment, quoted }: Dialect["lexicon"
   return query.slice(0, terminator).trim();
 }
 
-/** A `query:` from the config: the one place where a user's text is SQL. Its own line ends a trailing comment. */
+/** A `query:` or a metric's `where:`: the only places where a user's text is SQL. Its own line ends a trailing comment. */
 export const configuredQuery = (query: string): Sql => ({
   render: (dialect) => `(\n${withoutTerminator(query, dialect.lexicon)}\n)`,
 });

@@ -1,4 +1,4 @@
-import { integer, list, listLines, nothing, type Sql, type Statement, sql, word, words } from "./fragment.js";
+import { integer, list, listLines, nothing, type Sql, type Statement, sql, subquery, word, words } from "./fragment.js";
 
 /** Counts several tables in one statement. */
 export const countRows = (tables: Readonly<Record<string, Sql>>): Statement => ({
@@ -42,3 +42,8 @@ export function firstPer(table: Sql, { per, order, most = 1, ties = false }: Ran
 /** A select list of these columns, each as it is unless `cells` gives it. */
 export const columnsWith = (columns: readonly string[], cells: Readonly<Record<string, Sql>>): Sql =>
   list(columns.map((name) => (cells[name] ? sql`${cells[name]} AS ${word(name)}` : word(name))));
+
+/** A SELECT after the named ones that it reads. */
+export const withSteps = (steps: readonly (readonly [name: string, select: Sql])[], select: Sql): Sql => sql`
+  WITH ${listLines(steps.map(([name, step]) => sql`${word(name)} AS ${subquery(step)}`))}
+  ${select}`;

@@ -9,6 +9,7 @@ export type { Explanation, PathStep } from "./engine/inspect/explain.js";
 export type { Finding } from "./engine/inspect/findings.js";
 export type { Entity } from "./engine/inspect/lookup.js";
 export type { WronglyApart, WronglyJoined } from "./engine/inspect/mistakes.js";
+export type { ProfileChange, ProfileChangeList, ProfileValue } from "./engine/inspect/profile-feed.js";
 export type { Status } from "./engine/inspect/status.js";
 export type { Verification } from "./engine/inspect/verify.js";
 export type { MigrationResult } from "./engine/operations/migrate.js";

@@ -12,6 +12,8 @@ import type { Diagnosis } from "./engine/inspect/doctor.js";
 import type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
 import type { Explanation } from "./engine/inspect/explain.js";
 import type { Entity } from "./engine/inspect/lookup.js";
+import type { ProfileChange, ProfileChangeList } from "./engine/inspect/profile-feed.js";
+import { streamProfiles } from "./engine/inspect/profile-feed.js";
 import { type Status, status } from "./engine/inspect/status.js";
 import type { Verification } from "./engine/inspect/verify.js";
 import type { MigrationResult } from "./engine/operations/migrate.js";
@@ -204,10 +206,16 @@ export class Nexus {
     return this.session(true, (session) => evaluate(session, options));
   }
 
-  /** The entities that changed after run `since`. */
-  async changes(since: number, options: ChangeOptions = {}): Promise<ChangeList> {
-    const pages: Change[][] = [];
-    const feed = await this.streamChanges(since, (page) => void pages.push(page), options);
+  /** The entities that changed after run `since`: as the log has them, or with `profiles` as their rows are now. */
+  changes(since: number, options: { readonly profiles: true }): Promise<ProfileChangeList>;
+  changes(since: number, options?: ChangeOptions): Promise<ChangeList>;
+  async changes(
+    since: number,
+    options: ChangeOptions & { profiles?: true } = {},
+  ): Promise<ChangeFeed & { changes: readonly unknown[] }> {
+    const pages: unknown[][] = [];
+    const keep = (page: unknown[]) => void pages.push(page);
+    const feed = await (options.profiles ? this.streamProfiles(since, keep) : this.streamChanges(since, keep, options));
     return { ...feed, changes: pages.flat() };
   }
 
@@ -218,6 +226,11 @@ export class Nexus {
     options: ChangeOptions = {},
   ): Promise<ChangeFeed> {
     return this.session(true, (session) => streamChanges(session, since, onPage, options));
+  }
+
+  /** As `changes` with `profiles`, a page at a time. */
+  streamProfiles(since: number, onPage: (changes: ProfileChange[]) => void | Promise<void>): Promise<ChangeFeed> {
+    return this.session(true, (session) => streamProfiles(session, since, onPage));
   }
 
   async verify(): Promise<Verification> {

@@ -19,6 +19,7 @@ const lexicon = {
 };
 
 const types = { text: "STRING", integer: "INT64", boolean: "BOOL", timestamp: "TIMESTAMP" } as const;
+const scalars = { ...types, float: "FLOAT64", date: "DATE" };
 
 const MOST_CLUSTER_COLUMNS = 4;
 /** A partition for each value, as far as one job may change them all. Higher values share one more. */
@@ -85,6 +86,8 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     tryTimestamp: (value) => `SAFE_CAST(TRIM(${rewrite(value, ...TO_PLAIN_ISO)}) AS TIMESTAMP)`,
     readsZoneNames: true,
     toText,
+    fromText: (value, type) =>
+      `SAFE_CAST(${value} AS ${typeof type === "string" ? scalars[type] : type.scale > 9 ? "BIGNUMERIC" : "NUMERIC"})`,
 
     trim: (value) => `TRIM(${value}, ${quoteText(WHITESPACE)})`,
     compose: (value) => `NORMALIZE(${value}, NFC)`,

@@ -19,6 +19,7 @@ const lexicon = {
 };
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP" } as const;
+const scalars = { ...types, float: "DOUBLE", date: "DATE" };
 
 const whitespace = `[${Array.from(WHITESPACE, (space) => `\\x{${space.charCodeAt(0).toString(16)}}`).join("")}]+`;
 
@@ -67,6 +68,8 @@ export const duckdbDialect: Dialect = {
     zone === "utc" ? `TRY_CAST(${value} AS TIMESTAMP)` : `make_timestamp(epoch_us(TRY_CAST(${value} AS TIMESTAMPTZ)))`,
   readsZoneNames: false,
   toText,
+  fromText: (value, type) =>
+    `TRY_CAST(${value} AS ${typeof type === "string" ? scalars[type] : `DECIMAL(38, ${type.scale})`})`,
 
   // ASCII with printable ends is by far the commonest case, and testing for it is five times quicker than trimming.
   trim: (value) =>

@@ -20,6 +20,7 @@ const lexicon = {
 };
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP_NTZ" } as const;
+const scalars = { ...types, float: "DOUBLE", date: "DATE" };
 
 // An account, database or schema may give new columns a collation under which `Ab` and `aB` are one identifier.
 // No collation means code point order, and unlike 'utf8' it is accepted by every text function.
@@ -93,6 +94,8 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     tryTimestamp: (value) => inUtc(`TRY_CAST(TRIM(${rewrite(value, ...TO_PLAIN_ISO)}) AS TIMESTAMP_TZ)`),
     readsZoneNames: false,
     toText,
+    fromText: (value, type) =>
+      `TRY_CAST(${value} AS ${typeof type === "string" ? scalars[type] : `NUMBER(38, ${type.scale})`})`,
 
     trim: (value) => `TRIM(${asText(value)}, ${quoteText(WHITESPACE)})`,
     compose,

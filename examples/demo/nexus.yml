@@ -46,3 +46,10 @@ facts:
     key: order_id
     revision: revision
     match: [email, { column: card_no, type: card }] # the first that resolves wins
+
+traits:
+  main_email: { from_identifier: email } # the address that was used last
+
+metrics:
+  lifetime_value: { fact: orders, sum: amount }
+  order_count: { fact: orders, count: true }

@@ -7,8 +7,8 @@ import { timeOf } from "./times.js";
 
 // Yes and no, as loaders and people write them.
 
-const YES = "true|t|yes|y|-?1|1[.]0";
-const NO = "false|f|no|n|0|0[.]0";
+export const YES = "true|t|yes|y|-?1|1[.]0";
+export const NO = "false|f|no|n|0|0[.]0";
 
 const DELETES = "d|del|deleted?|removed?";
 /** The other operations of a change feed: create, insert, update, and the read of a snapshot. */

@@ -155,4 +155,6 @@ export const timeOf = (column: Column, dateOrder?: DateOrder): Sql =>
     ? columnName(column)
     : { render: (d) => readTime(d, columnName(column).render(d), column.kind, dateOrder) };
 
-export const timeFromText = (value: Sql): Sql => ({ render: (d) => readTime(d, value.render(d), "text") });
+export const timeFromText = (value: Sql, order?: DateOrder): Sql => ({
+  render: (d) => readTime(d, value.render(d), "text", order),
+});

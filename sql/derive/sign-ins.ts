@@ -5,8 +5,7 @@ import { linksOf } from "../resolve/contested.js";
 import { withHeads } from "../resolve/strength.js";
 import type { Policy } from "../settings.js";
 import type { ReusedIds } from "../store/current.js";
-import { tableOf } from "../store/literals.js";
-import { STORED } from "../store/overlay.js";
+import { Tables } from "../store/overlay.js";
 import { bareRows } from "../store/rows.js";
 import { IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 
@@ -16,6 +15,11 @@ export interface Attribution extends ReusedIds {
   readonly policy: Policy;
   /** Microseconds. */
   readonly window: bigint;
+  /** The sources whose stamps say nothing of when their rows happened. */
+  readonly vintages: readonly string[];
+  readonly tables: Tables;
+  /** Whether the records in `tables` have been through `currentRecords`. */
+  readonly isSettled?: boolean;
 }
 
 /** Narrows a profile to some entities, before it is worked out. */
@@ -25,16 +29,16 @@ export const everyone: EntityFilter = () => sql`TRUE`;
 const link = words(LINK);
 
 /** The identifiers that may be shared and may bring rows to an entity in scope: its own, and those that refused it. */
-function candidates(scope: EntityFilter): Sql {
-  const bereft = STORED.read(SPELLINGS, isIn("spelling_id", bareRows(STORED, sql`lost_rank IS NOT NULL`)));
+function candidates(tables: Tables, scope: EntityFilter): Sql {
+  const bereft = tables.read(SPELLINGS, isIn("spelling_id", bareRows(tables, sql`lost_rank IS NOT NULL`)));
   const inScope = sql`
     SELECT s.identifier_id
-    FROM ${tableOf(SPELLINGS)} AS s
-    JOIN ${where(tableOf(MAPPING), scope(sql`entity_id`))} AS m ON ${sameColumns("m", "s", IDENTIFIER)}`;
+    FROM ${tables.read(SPELLINGS)} AS s
+    JOIN ${where(tables.read(MAPPING), scope(sql`entity_id`))} AS m ON ${sameColumns("m", "s", IDENTIFIER)}`;
   return sql`
     SELECT identifier_id, ${anyRow(sql`is_refused`)} AS was_refused
     FROM (
-      SELECT weak_id AS identifier_id, strong_id, TRUE AS is_refused FROM ${tableOf(REFUSED)}
+      SELECT weak_id AS identifier_id, strong_id, TRUE AS is_refused FROM ${tables.read(REFUSED)}
       UNION ALL
       SELECT identifier_id, identifier_id, FALSE FROM ${bereft} AS s
     ) AS found
@@ -46,12 +50,12 @@ function candidates(scope: EntityFilter): Sql {
  * The tables `members`, of the links that carry a candidate, then `shared` and `sign_ins`. A link whose head has been
  * forgotten is a sign-in by nobody, so that her rows do not pass to whoever shared the device.
  */
-function signIns(policy: Policy, scope: EntityFilter): Sql {
+function signIns({ policy, tables }: Attribution, scope: EntityFilter): Sql {
   const mapped = sql`
     (
       SELECT r.*, m.entity_id
-      FROM ${linksOf(sql`candidates`, STORED)} AS r
-      JOIN ${tableOf(MAPPING)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
+      FROM ${linksOf(sql`candidates`, tables)} AS r
+      JOIN ${tables.read(MAPPING)} AS m ON ${sameColumns("m", "r", IDENTIFIER)}
     )`;
   const all = sql`
     (
@@ -63,7 +67,7 @@ function signIns(policy: Policy, scope: EntityFilter): Sql {
     )`;
   const isBereftHead = sql`m.identifier_id = m.head_id AND m.best_rank < m.type_rank`;
   return sql`
-    candidates AS ${subquery(candidates(scope))},
+    candidates AS ${subquery(candidates(tables, scope))},
     members AS (
       SELECT h.*, LEAST(head_type_rank, COALESCE(MIN(lost_rank) OVER (PARTITION BY ${link}), head_type_rank)) AS best_rank
       FROM ${withHeads(mapped, policy, ["entity_id", "type_rank"])} AS h
@@ -101,7 +105,7 @@ const SUBJECT = [...LINK, "identifier_type", "identifier_value", "moment"];
  *
  * A join on the time would pair every row of a kiosk with every sign-in. So each timeline is swept once, counting them.
  */
-export function sharedVisits({ policy, window }: Attribution, scope: EntityFilter, named?: Sql): Sql {
+export function sharedVisits(attribution: Attribution, scope: EntityFilter, named?: Sql): Sql {
   const blank = nullOf("text");
   const ofNamed = (rows: Sql): Sql => sql`
     SELECT DISTINCT ${list([blank, blank])}, s.entity_type, s.identifier_type, s.identifier_value, n.moment, s.identifier_id, 0
@@ -112,9 +116,9 @@ export function sharedVisits({ policy, window }: Attribution, scope: EntityFilte
     ...(named ? [ofNamed(named)] : []),
     sql`SELECT ${list(Array.from({ length: SUBJECT.length - 1 }, () => blank))}, moment, identifier_id, 1 FROM sign_ins`,
   ]);
-  const isNext = sql`earlier.turn IS NULL OR ${epochMicros(sql`later.moment`)} - ${epochMicros(sql`v.moment`)} <= ${integer(window)}`;
+  const isNext = sql`earlier.turn IS NULL OR ${epochMicros(sql`later.moment`)} - ${epochMicros(sql`v.moment`)} <= ${integer(attribution.window)}`;
   return sql`
-    WITH ${signIns(policy, scope)},
+    WITH ${signIns(attribution, scope)},
     swept AS (
       SELECT t.*, ${countWhere(sql`signs_in = 1`)} OVER (PARTITION BY identifier_id ORDER BY moment, signs_in ROWS UNBOUNDED PRECEDING) AS turn
       FROM ${subquery(timeline)} AS t

@@ -1,6 +1,4 @@
 import {
-  columnName,
-  listLines,
   nothing,
   nullOf,
   ownName,
@@ -19,14 +17,16 @@ import { distinctOf } from "../relations.js";
 import { refusedMatches, rowsBehind } from "../resolve/match-links.js";
 import { refusedMembers } from "../resolve/refusals.js";
 import { mayRefuse, type Policy } from "../settings.js";
-import { type FactLayout, storeOf, viewName } from "../store/facts.js";
+import { type FactLayout, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isLasting, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
 import { IDENTIFIER, LINK, MAPPING, RECORDS, REFUSED } from "../store/tables.js";
-import { isVisible } from "../store/versions.js";
-import { profileViews } from "./profiles.js";
+import { activityViews } from "./activity.js";
+import { factView } from "./fact-view.js";
+import type { ProfileShape } from "./profile-views.js";
+import { profileViews } from "./profile-views.js";
 import type { Attribution } from "./sign-ins.js";
 
 const rows = storedRows(STORED);
@@ -108,24 +108,6 @@ const entityTypeView = (entityType: string, slug: string): View => ({
     WHERE entity_type = ${text(entityType)}`,
 });
 
-function factView(layout: FactLayout): View {
-  const taken = new Set(layout.columns.map(({ name }) => name.toLowerCase()));
-  const aside = (name: string): string => (taken.has(name) ? aside(`source_${name}`) : name);
-  const own = layout.columns.map((column) => {
-    const name = column.name.toLowerCase();
-    const clashes = ["entity_id", "matched_by"].includes(name);
-    return sql`${word(column.physical)} AS ${clashes ? ownName(aside(name)) : columnName(column)}`;
-  });
-  return {
-    name: viewName(layout.slug),
-    select: sql`
-      SELECT
-        ${listLines([...own, sql`entity_id`, sql`matched_by`])}
-      FROM ${tableOf(storeOf(layout).table)}
-      WHERE ${isVisible}`,
-  };
-}
-
 const rejectedFacts = (layout: FactLayout): Sql => sql`
   SELECT
     ${text(layout.name)} AS source, rejection AS reason, run_id,
@@ -137,10 +119,10 @@ const rejectedFacts = (layout: FactLayout): Sql => sql`
 const rejectedRecords = sql`
   SELECT source, name AS reason, run_id, content AS payload, stamp AS _ingested_at FROM ${tableOf(RECORDS)} WHERE kind = 'rejected'`;
 
-/** `entityTypes` and `traits` give each one's name in a view. */
+/** `entityTypes` gives each one's name in a view. */
 export const publicViews = (
   entityTypes: ReadonlyMap<string, string>,
-  traits: ReadonlyMap<string, string>,
+  profile: ProfileShape,
   facts: readonly FactLayout[],
   attribution: Attribution,
 ): View[] => [
@@ -149,8 +131,9 @@ export const publicViews = (
   watermarks,
   refusedLinks(attribution.policy),
   ...[...entityTypes].map(([type, slug]) => entityTypeView(type, slug)),
-  ...facts.map(factView),
-  ...profileViews(traits, attribution),
+  ...facts.map((layout) => factView(layout)),
+  ...profileViews(profile),
+  ...activityViews(attribution),
   // Rejected rows stay where they were set aside, so each shows here once.
   { name: "nexus_rejected_rows", select: unionAll([rejectedRecords, ...facts.map(rejectedFacts)]) },
 ];

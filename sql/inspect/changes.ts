@@ -1,5 +1,8 @@
+import type { ProfileColumn } from "../derive/profile-views.js";
+import { pivoted, valueAt } from "../derive/profile-views.js";
 import type { Statement } from "../fragment.js";
-import { integer, sql } from "../fragment.js";
+import { integer, sql, words } from "../fragment.js";
+import { epochMicros } from "../functions.js";
 import { tableOf } from "../store/literals.js";
 import { LOG } from "../store/tables.js";
 
@@ -25,3 +28,14 @@ export function listChanges(since: number, upTo: number, members: boolean): Stat
         ORDER BY ${ORDER}`,
   };
 }
+
+/** Each entity that has changed after a run. Those that live come first, so that a merge names one that the reader has. */
+export const listProfiles = (columns: readonly ProfileColumn[], since: number): Statement => ({
+  name: "list profiles",
+  sql: sql`
+    SELECT
+      entity_id, run_id, entity_type, merged_into, ${epochMicros(sql`first_seen`)} AS first_seen_at, ${epochMicros(sql`last_seen`)} AS last_seen_at,
+      ${words(columns.map((_, place) => valueAt(place)))}
+    FROM ${pivoted(columns, since > 0 ? sql`run_id > ${integer(since)}` : sql`part <> 'gone'`)} AS p
+    ORDER BY CASE WHEN entity_type IS NULL THEN 1 ELSE 0 END, entity_id`,
+});

@@ -1,7 +1,7 @@
 import { integer, type Sql, type Statement, sameColumns, sql, words } from "../fragment.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
-import { isType } from "../resolve/hubs.js";
 import { tableOf } from "../store/literals.js";
+import { isType } from "../store/rows.js";
 import { IDENTIFIER, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);

@@ -3,12 +3,11 @@ import { anyOf, integer, lines, type Sql, type Statement, sameColumns, sql, word
 import { countWhere } from "../functions.js";
 import { groupBy } from "../group.js";
 import { firstPer } from "../relations.js";
-import { isType } from "../resolve/hubs.js";
 import type { TypeSettings } from "../settings.js";
 import { isKind } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
-import { storedRows } from "../store/rows.js";
+import { isType, storedRows } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, MAPPING, RUNS, STATE } from "../store/tables.js";
 
 export interface BlockedPattern {

@@ -15,7 +15,7 @@ import {
 import { FOREVER, key } from "../functions.js";
 import { distinctOf, isIn, where } from "../relations.js";
 import { withDecisions } from "../resolve/admit.js";
-import { isType, MEMBER } from "../resolve/hubs.js";
+import { MEMBER } from "../resolve/hubs.js";
 import { matchesBeyond } from "../resolve/matches.js";
 import { pairsBeyond } from "../resolve/refusals.js";
 import { decided } from "../store/decisions.js";
@@ -23,7 +23,7 @@ import { columnsOf, tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
 import { MATCHED } from "../store/match-tables.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { allStored, everyBareRow, identifierKey, isStanding, rowsCarrying } from "../store/rows.js";
+import { allStored, everyBareRow, identifierKey, isStanding, isType, rowsCarrying } from "../store/rows.js";
 import type { Keyed } from "../store/source-versions.js";
 import { heldVersionsOf, links, ofSources } from "../store/source-versions.js";
 import { IDENTIFIER, LOG, MAPPING, REFUSED, RUNS, SPELLINGS } from "../store/tables.js";
@@ -230,3 +230,10 @@ export function logChecks(replayed: Sql, sinceRunId: number): Check[] {
     },
   ];
 }
+
+/** `changed` has the stored profiles that differ from those worked out afresh. */
+export const profileCheck = (changed: Sql): Check => ({
+  code: "profile_mismatch",
+  fault: "Profiles that the stored rows and facts do not give",
+  offenders: sql`SELECT DISTINCT entity_id AS example FROM ${changed} AS c`,
+});

@@ -7,13 +7,13 @@ import type { WideForm } from "../read/form.js";
 import { eventIdOf } from "../read/wide.js";
 import type { Feed } from "../read/window.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
-import { isType } from "../resolve/hubs.js";
 import type { Cleaning, SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
 import type { End } from "../store/decisions.js";
 import { amended, decided, ENDS, namingAt } from "../store/decisions.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
+import { isType } from "../store/rows.js";
 import { DECISIONS, SPELLINGS } from "../store/tables.js";
 
 // Decisions through a full refresh, which may clean values differently, and give types and events other names.

@@ -7,7 +7,6 @@ import { anyOf, boolean, cast, integer, sameColumns, sql, subquery, text, unionA
 import { matches, md5, now } from "../functions.js";
 import { hashesOf } from "../read/hashes.js";
 import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
-import { isType } from "../resolve/hubs.js";
 import { membersOf } from "../resolve/scope.js";
 import type { SettingsByType } from "../settings.js";
 import { decided, decision, isKind } from "../store/decisions.js";
@@ -15,7 +14,7 @@ import type { FactLayout } from "../store/facts.js";
 import { matchColumn, storeOf } from "../store/facts.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { having } from "../store/rows.js";
+import { having, isType } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 import { selectValues } from "../values.js";
 import { signedInRecords } from "./signed-in.js";

@@ -15,7 +15,7 @@ import type { Sql } from "../fragment.js";
 import { list, nothing, nullOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { FOREVER } from "../functions.js";
 import { columnsWith } from "../relations.js";
-import { RECORD_STORE } from "./records.js";
+import { RECORD_STORE } from "./record-store.js";
 
 const NAMED = ["row_id", "source", "moment", ...SPELT];
 export const isPinnable = sql`kind IN ('trait', 'relationship')`;

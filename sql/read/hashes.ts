@@ -6,10 +6,10 @@ import type { Sql } from "../fragment.js";
 import { anyOf, nullOf, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
 import { md5, sha256 } from "../functions.js";
 import { columnsWith, where } from "../relations.js";
-import { isType } from "../resolve/hubs.js";
 import type { SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
+import { isType } from "../store/rows.js";
 import { RAW_COLUMNS } from "./rows.js";
 
 // `hash_of`. A hash has a link of its own, with only its address, so that what stops the address from linking stops it too.

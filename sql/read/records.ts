@@ -1,70 +1,17 @@
 import { activity } from "../clean/flags.js";
-import { admittedValue, normalize, type Slot } from "../clean/normalize.js";
-import { stampRevision } from "../clean/revision.js";
 import { isUnavailable } from "../clean/unavailable.js";
-import {
-  allOf,
-  anyOf,
-  cast,
-  integer,
-  listLines,
-  nullOf,
-  type Sql,
-  type Statement,
-  sql,
-  text,
-  word,
-} from "../fragment.js";
-import { countWhere, epochMicros, jsonObject, md5, packed, present, textOf, trim } from "../functions.js";
+import { anyOf, integer, nullOf, type Sql, type Statement, sql, text } from "../fragment.js";
+import { countWhere, jsonObject, md5, packed, present, textOf, trim } from "../functions.js";
 import type { Party, SettingsByType } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
-import { nullColumn } from "../store/literals.js";
-import { RECORDS } from "../store/tables.js";
-import { VERSION_COLUMNS } from "../store/version-tables.js";
-import { countChanges, type Store } from "../store/versions.js";
-import {
-  COMPANIONS,
-  type Companion,
-  type CompanionForm,
-  optionalId,
-  optionalText,
-  type SourceForm,
-  type WideForm,
-} from "./form.js";
+import { countChanges } from "../store/versions.js";
+import { companionRecords } from "./companions.js";
+import { optionalText, type SourceForm, type WideForm } from "./form.js";
+import { keyOf, offer } from "./record-store.js";
 import { edgeOf, valueCell, wideCells } from "./wide.js";
-import { type Feed, occurredAtOf, STAMP } from "./window.js";
+import { type Feed, STAMP } from "./window.js";
 
-// Events, traits and relationship declarations are records of one keyed store, whose revision is the stamp.
-// A later delivery of a record so replaces every row of its earlier one.
-
-const CARRIED = Object.keys(RECORDS.columns).filter((name) => !(name in VERSION_COLUMNS));
-
-export const RECORD_STORE: Store = {
-  table: RECORDS,
-  carried: CARRIED,
-  payload: CARRIED.map((name) => ({ name, kind: name === "occurred_at" ? "datetime" : "text", type: "" })),
-  earlierWidths: [],
-  fillable: [],
-  revisedBy: "delivery",
-  restartsOnReturn: true,
-  hasDeletions: false,
-};
-
-type Cells = Partial<Record<keyof typeof RECORDS.columns, Sql>>;
-
-const keyOf = (feed: Feed, id: Sql): Sql => md5(packed([text(feed.name), id]));
-
-/** The store's offered columns, NULL where a record has no use for them. */
-function offer(feed: Feed, recordKey: Sql, isHead: Sql, cells: Cells): Sql {
-  const all: Readonly<Record<string, Sql>> = { source: text(feed.source), occurred_at: sql`occurred_at`, ...cells };
-  return listLines([
-    sql`${recordKey} AS record_key`,
-    sql`${stampRevision(sql`stamp`, feed.horizon)} AS revision`,
-    sql`stamp`,
-    sql`${isHead} AS is_head`,
-    ...CARRIED.map((name) => sql`${all[name] ?? nullColumn(RECORDS, name)} AS ${word(name)}`),
-  ]);
-}
+// The records that sources offer.
 
 /** Where two columns say the same of one subject, only the first does, so that no row gives a version twice. */
 function unlessRepeated(subjects: readonly unknown[], values: readonly Sql[]): Sql[] {
@@ -78,6 +25,9 @@ function unlessRepeated(subjects: readonly unknown[], values: readonly Sql[]): S
 
 /** What the traits of one source row share. */
 export const rowOfTrait = sql`SUBSTR(record_key, 1, 32)`;
+
+/** Whether a trait is one of the copies that match rules keep. */
+export const isCopy = sql`LENGTH(record_key) > 32`;
 
 /** Traits and declarations point at the row's links, so they go wherever a merge or a split takes those. */
 function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
@@ -140,6 +90,7 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
         entity_type: sql`a_entity`,
         other_edge_id: sql`CASE WHEN b_entity IS NOT NULL THEN ${edgeOf(sql`b_role`)} END`,
         other_entity_type: sql`b_entity`,
+        ...(!form.keys && { standalone_since: sql`CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN stamp END` }),
       })}
     FROM (
       SELECT picked.*, ${slotValue} AS slot_value
@@ -157,74 +108,6 @@ function wideRecords(feed: Feed, form: WideForm, rows: Sql): Sql {
       ) AS picked
     ) AS unpivoted
     WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT ${isUnavailable(sql`slot_value`)} AND reason IS NULL AND event_id IS NOT NULL)`;
-}
-
-const slotOf = (type: string, value: string, as: string): Slot => ({ type: word(type), raw: word(value), as });
-
-/** A companion table's rows name their identifiers. One that lacks what it needs is rejected. */
-function companionRecords(feed: Feed, { form, columns }: CompanionForm, rows: Sql, types: SettingsByType): Sql {
-  const names = [...columns.keys()];
-  const isValue = (name: string) => /identifier(_value)?$/.test(name);
-  const read = (name: string) => (name.endsWith("_id") ? optionalId : optionalText);
-  const cells = sql`
-    SELECT
-      ${listLines([...columns].map(([name, column]) => sql`${column && isValue(name) ? textOf(column) : read(name)(column)} AS ${word(name)}`))},
-      ${occurredAtOf(feed)} AS occurred_at, ${STAMP} AS stamp
-    FROM ${rows} AS offered_rows`;
-  const [own, a, b] = [
-    slotOf("identifier_type", "identifier_value", "own_value"),
-    slotOf("entity_a_identifier_type", "entity_a_identifier", "a_value"),
-    slotOf("entity_b_identifier_type", "entity_b_identifier", "b_value"),
-  ];
-  const shapes: Record<Companion, { kind: string; id: Sql; name: Sql; content: Sql; slots: Slot[]; cells: Cells }> = {
-    events: { kind: "event", id: sql`event_id`, name: sql`event_name`, content: nullOf("text"), slots: [], cells: {} },
-    traits: {
-      kind: "trait",
-      id: sql`entity_trait_id`,
-      name: sql`trait_name`,
-      content: sql`trait_value`,
-      slots: [own],
-      cells: {
-        entity_type: sql`entity_type`,
-        identifier_type: sql`identifier_type`,
-        identifier_value: admittedValue(own),
-      },
-    },
-    relationships: {
-      kind: "relationship",
-      id: sql`relationship_declaration_id`,
-      name: sql`relationship_type`,
-      content: activity(sql`is_active`),
-      slots: [a, b],
-      cells: {
-        entity_type: sql`entity_a_type`,
-        identifier_type: sql`entity_a_identifier_type`,
-        identifier_value: admittedValue(a),
-        other_entity_type: sql`entity_b_type`,
-        other_identifier_type: sql`entity_b_identifier_type`,
-        other_identifier_value: admittedValue(b),
-      },
-    },
-  };
-  const shape = shapes[form];
-  const needed = COMPANIONS[form].required.filter((name) => name !== "trait_value");
-  const sound = allOf(needed.map((name) => sql`${word(name)} IS NOT NULL`));
-  const payload = jsonObject(names.map((name) => [name, word(name)]));
-  const natural = md5(packed([sql`event_id`, cast(epochMicros(sql`occurred_at`), "text"), ...needed.map(word)]));
-  const id = sql`CASE WHEN ${sound} THEN COALESCE(${shape.id}, ${natural}) ELSE 'rejected ' || ${md5(payload)} END`;
-  return sql`
-    SELECT
-      ${offer(feed, keyOf(feed, id), sql`TRUE`, {
-        ...shape.cells,
-        kind: sql`CASE WHEN ${sound} THEN ${text(shape.kind)} ELSE 'rejected' END`,
-        event_id: sql`event_id`,
-        name: sql`CASE WHEN ${sound} THEN ${shape.name} ELSE 'malformed' END`,
-        content: sql`CASE WHEN ${sound} THEN ${shape.content} ELSE ${payload} END`,
-      })}
-    FROM (
-      ${normalize(cells, types, shape.slots)}
-    ) AS judged
-    WHERE NOT ${isUnavailable(shape.content)}`;
 }
 
 /** The rows of a keyed source that the merge has set aside, whole. */

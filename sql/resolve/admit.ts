@@ -4,9 +4,9 @@ import { BATCH_COLUMNS } from "../read/batch.js";
 import { distinctOf, isIn, where } from "../relations.js";
 import { type DecisionKind, decided, decision } from "../store/decisions.js";
 import { Tables } from "../store/overlay.js";
-import { identifierKey, isLasting, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
+import { identifierKey, isLasting, isType, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
 import { IDENTIFIER, LINK } from "../store/tables.js";
-import { isType, type LinkLimit, MEMBER, overLimits, withNames } from "./hubs.js";
+import { type LinkLimit, MEMBER, overLimits, withNames } from "./hubs.js";
 
 // Which rows link. The answer is kept in each row's `unlinked`, and follows from the rows and the decisions.
 

@@ -1,5 +1,6 @@
-import { integer, type Sql, type Statement, sameColumns, sql, subquery, text, unionAll, words } from "../fragment.js";
+import { integer, type Sql, type Statement, sameColumns, sql, subquery, unionAll, words } from "../fragment.js";
 import { isIn, where } from "../relations.js";
+import { isType } from "../store/rows.js";
 import { IDENTIFIER, LINK } from "../store/tables.js";
 
 /** `max_links`, or an autofilter, which applies to every type. */
@@ -42,9 +43,6 @@ export const hubsOfLinks = (members: Sql, most: number): Sql =>
   eachHubOnce([
     hubs(sql`(SELECT link_no, identifier_id, link_size - 1 AS others FROM ${members})`, members, ["link_no"], most),
   ]);
-
-export const isType = (type: string | null): Sql =>
-  type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`;
 
 /** The identifiers that pass `isSuspect` and are over one of the limits. `members` has each link's identifiers once. */
 export const overLimits = (members: Sql, limits: readonly LinkLimit[], isSuspect = sql`TRUE`): Sql =>

@@ -15,8 +15,8 @@ import { countWhere } from "../functions.js";
 import { isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { isKind } from "../store/decisions.js";
+import { isType } from "../store/rows.js";
 import { IDENTIFIER } from "../store/tables.js";
-import { isType } from "./hubs.js";
 
 // The rule takes pairs one by one. A round settles every pair whose outcome no earlier pair can change any longer.
 

@@ -1,9 +1,9 @@
 import type { Sql } from "../fragment.js";
 import { lines, nothing, sameColumns, sql, subquery } from "../fragment.js";
 import { columnsWith, firstPer, isIn, where } from "../relations.js";
-import { columnsOf, tableOf } from "./literals.js";
+import { columnsOf } from "./literals.js";
 import { STORED, Tables } from "./overlay.js";
-import { storedRows } from "./rows.js";
+import { edgeKey, rowsOnEdges } from "./rows.js";
 import { ofSources } from "./source-versions.js";
 import { RECORDS } from "./tables.js";
 import { SOURCE_VERSIONS } from "./version-tables.js";
@@ -18,16 +18,16 @@ export interface ReusedIds {
 
 const eventsOf = ({ reusesIds }: ReusedIds): Sql => sql`kind = 'event' AND ${ofSources(reusesIds)}`;
 
-const withIdentifiers = (events: Sql, tables = STORED): Sql => sql`
+const withIdentifiers = (events: Sql, tables: Tables): Sql => sql`
   (
     SELECT e.*, r.identifier_id
     FROM ${events} AS e
-    JOIN ${storedRows(tables)} AS r ON ${sameColumns("r", "e", ["source", "edge_id"])}
+    JOIN ${rowsOnEdges(tables, sql`(SELECT ${edgeKey} AS edge_key FROM ${events} AS e)`)} AS r ON ${sameColumns("r", "e", ["source", "edge_id"])}
   )`;
 
 /** The deliveries of a repeated event id that no later one with any of the same identifiers replaces. */
-function unreplaced(sources: ReusedIds, tables: Tables): Sql {
-  const stored = tables.read(RECORDS);
+function unreplaced(sources: ReusedIds, tables: Tables, among: Sql | undefined): Sql {
+  const stored = tables.read(RECORDS, among && isIn("probe_key", among));
   const repeated = isIn("record_key", where(stored, sql`${eventsOf(sources)} AND NOT is_latest`));
   const deliveries = where(stored, sql`${eventsOf(sources)} AND ${repeated}`);
   return sql`
@@ -40,7 +40,7 @@ function unreplaced(sources: ReusedIds, tables: Tables): Sql {
 }
 
 /** The records, with `is_latest` where each counts. A keyed source's do while their version is the current one, and as of then. */
-export function currentRecords(sources: ReusedIds, tables = STORED, stored = tableOf(RECORDS)): Sql {
+export function currentRecords(sources: ReusedIds, tables = STORED, among?: Sql): Sql {
   const mayReuse = sources.reusesIds.length > 0;
   const cells = {
     is_latest: sql`(is_latest${mayReuse ? sql` OR own_key IS NOT NULL` : nothing}) AND COALESCE(is_current, TRUE)`,
@@ -53,20 +53,20 @@ export function currentRecords(sources: ReusedIds, tables = STORED, stored = tab
       ) AS versions ON version_hash = record_key`,
     ...(mayReuse
       ? [
-          sql`LEFT JOIN ${subquery(unreplaced(sources, tables))} AS own ON own_key = record_key AND own_edge = edge_id AND own_revision = revision`,
+          sql`LEFT JOIN ${subquery(unreplaced(sources, tables, among))} AS own ON own_key = record_key AND own_edge = edge_id AND own_revision = revision`,
         ]
       : []),
   ];
   return sql`
     (
       SELECT ${columnsWith(columnsOf(RECORDS), cells)}
-      FROM ${stored} AS stored_records
+      FROM ${among ?? tables.read(RECORDS)} AS stored_records
       ${lines(joins)}
     )`;
 }
 
 /** One of the `events` for each id. Where ids repeat by accident, also each that shares no identifier with a later one. */
-export function distinctEvents(events: Sql, sources: ReusedIds): Sql {
+export function distinctEvents(events: Sql, sources: ReusedIds, tables: Tables): Sql {
   const [per, order] = [sql`source, event_id`, sql`revision DESC, stamp, payload_hash`];
   if (sources.reusesIds.length === 0) return firstPer(events, { per, order });
   const rivals = where(sql`placed`, sql`copies > 1 AND ${ofSources(sources.reusesIds)}`);
@@ -78,7 +78,7 @@ export function distinctEvents(events: Sql, sources: ReusedIds): Sql {
       ),
       apart AS (
         SELECT ${per}, place
-        FROM (SELECT k.*, MIN(place) OVER (PARTITION BY ${per}, identifier_id) AS best FROM ${withIdentifiers(rivals)} AS k) AS compared
+        FROM (SELECT k.*, MIN(place) OVER (PARTITION BY ${per}, identifier_id) AS best FROM ${withIdentifiers(rivals, tables)} AS k) AS compared
         GROUP BY ${per}, place
         HAVING MIN(best) = place
       )

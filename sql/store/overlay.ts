@@ -1,7 +1,8 @@
 import type { TableDefinition } from "../dialect.js";
 import { type Sql, type Statement, sql, subquery, unionAll, word } from "../fragment.js";
+import { isIn } from "../relations.js";
 import { overlay, selectFrom, statementsOf, type TableChange } from "./change.js";
-import { noRows, tableOf } from "./literals.js";
+import { cellsOf, columnsOf, noRows, tableOf } from "./literals.js";
 
 /** nexus's tables as they will be once some changes are committed. A run reads them so before it has written anything. */
 export class Tables {
@@ -37,9 +38,14 @@ export class Tables {
     return this.count(table) === 0;
   }
 
-  /** A table's rows. The filter is applied to each part first, so that a warehouse can skip what it does not need. */
-  read(table: TableDefinition, filter = sql`TRUE`): Sql {
-    const stored = this.storedCount(table) === 0 ? [] : [selectFrom(table, tableOf(table), filter)];
+  /**
+   * A table's rows. The filter is applied to each part first, so that a warehouse can skip what it does not need.
+   * `held` is the table as it is stored, where the commit will give it more columns.
+   */
+  read(table: TableDefinition, filter = sql`TRUE`, held = table): Sql {
+    const own = Object.fromEntries(columnsOf(held).map((name) => [name, word(name)]));
+    const from = held === table ? tableOf(table) : sql`(SELECT ${cellsOf(table, own)} FROM ${tableOf(table)})`;
+    const stored = this.storedCount(table) === 0 ? [] : [selectFrom(table, from, filter)];
     const selects = this.changesTo(table).reduce((before, change) => overlay(before, change, filter), stored);
     return subquery(selects.length > 0 ? unionAll(selects) : noRows(table));
   }
@@ -49,6 +55,23 @@ export class Tables {
     return this.changesTo(table)
       .flatMap(({ remove, add }) => [remove === "all" ? undefined : remove, add])
       .flatMap((part) => (part ? sql`SELECT ${word(column)} FROM ${part.rows} AS changed_rows` : []));
+  }
+
+  /** Tables of the rows that are added. */
+  added(table: TableDefinition): Sql[] {
+    return this.changesTo(table).flatMap(({ add }) => (add ? subquery(selectFrom(table, add.rows)) : []));
+  }
+
+  /** Tables of the rows that are removed one by one, and of any others that share their narrowest column. */
+  removed(table: TableDefinition, held = table): Sql[] {
+    return this.changesTo(table).flatMap(({ remove }) =>
+      remove && remove !== "all" ? this.beforeRemovals().read(table, isIn(remove.on[0], remove.rows), held) : [],
+    );
+  }
+
+  /** With `rows` in the place of all that a table holds. */
+  only(table: TableDefinition, rows: Sql): Tables {
+    return this.with({ table, remove: "all", add: { rows } });
   }
 
   /** With the removed rows still in, which is quicker to search where a few too many do no harm. */

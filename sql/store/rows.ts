@@ -1,4 +1,4 @@
-import { integer, lines, type Sql, sameByKey, sql, text, word, words } from "../fragment.js";
+import { integer, lines, list, type Sql, sameByKey, sql, text, word, words } from "../fragment.js";
 import { key } from "../functions.js";
 import { isIn } from "../relations.js";
 import type { Policy } from "../settings.js";
@@ -38,6 +38,19 @@ export const edgeKey = key(sql`source || ' ' || edge_id`);
 
 /** It leaves out the entity type, which a look-up may not know. */
 export const identifierKey = key(sql`identifier_type || ':' || identifier_value`);
+
+/** A wide row's links differ only after this much of their edge id. */
+export const rowKey = (source: Sql, edgeId: Sql): Sql => key(sql`${source} || ' ' || SUBSTR(${edgeId}, 1, 36)`);
+
+/** Finds a record by the row or the identifier that one of its ends names. An event with neither goes by its id. */
+export function aboutKey(cell: (name: string) => Sql, end: "" | "other_"): Sql {
+  const keys = [
+    rowKey(cell("source"), cell(`${end}edge_id`)),
+    key(sql`${cell(`${end}identifier_type`)} || ':' || ${cell(`${end}identifier_value`)}`),
+    ...(end ? [] : [rowKey(cell("source"), cell("event_id"))]),
+  ];
+  return sql`COALESCE(${list(keys)})`;
+}
 
 /** A temporal identifier never links, and has no mapping row. */
 export const isLasting = sql`COALESCE(unlinked, '') <> 'temporal'`;
@@ -139,3 +152,6 @@ export const replaceEdgesWith = (before: Sql, removed: number, after: Sql, added
   remove: { rows: sql`(SELECT old_edge_key AS edge_key FROM ${before} AS old_rows)`, on: ["edge_key"], count: removed },
   add: { rows: after, count: added },
 });
+
+export const isType = (type: string | null): Sql =>
+  type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`;

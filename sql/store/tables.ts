@@ -1,5 +1,6 @@
 import type { TableDefinition } from "../dialect.js";
 import { CANDIDATES, MATCHED } from "./match-tables.js";
+import { PROFILES } from "./profile-table.js";
 import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE, VERSION_COLUMNS } from "./version-tables.js";
 
 // The stored format as it is today. A change here needs a migration.
@@ -33,6 +34,7 @@ export const STATE = {
     undone: "integer",
     match_candidates: "integer",
     matched_pairs: "integer",
+    profile_rows: "integer",
     cleaning_version: "integer",
     /** JSON: the rules that shaped absorbed data. */
     rules: "text",
@@ -151,6 +153,11 @@ export const RECORDS = {
     other_entity_type: "text",
     other_identifier_type: "text",
     other_identifier_value: "text",
+    /** Narrow hashes of the two ends, as `aboutKey` gives them. */
+    about_key: "integer",
+    other_about_key: "integer",
+    /** Only for a trait from a row with no id, which no later one replaces: its first stamp. */
+    standalone_since: "timestamp",
   },
   clusterBy: ["kind", "stamp"],
 } as const satisfies TableDefinition;
@@ -267,6 +274,7 @@ export const TABLES: readonly TableDefinition[] = [
   FORMER_STANDINGS,
   UNDONE,
   VALIDITY,
+  PROFILES,
   DECISIONS,
   RUNS,
   READS,
@@ -286,7 +294,5 @@ export const COUNTED = {
   undone: UNDONE,
   match_candidates: CANDIDATES,
   matched_pairs: MATCHED,
+  profile_rows: PROFILES,
 };
-
-/** The columns of nexus_entities that no trait may take. */
-export const ENTITY_COLUMNS = ["entity_id", "entity_type", "first_seen_at", "last_seen_at"];

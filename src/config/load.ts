@@ -10,6 +10,7 @@ import type { Config } from "./model.js";
 import { didYouMean } from "./names.js";
 import { interpretPolicy } from "./policy.js";
 import { invalidConfig, problemsOf, wording } from "./problems.js";
+import { interpretAnonymous, interpretMetrics, interpretTraits } from "./profiles.js";
 import { type ConfigInput, configSchema } from "./schema.js";
 
 export const CONFIG_FILE = "nexus.yml";
@@ -87,6 +88,10 @@ function validate(document: ConfigDocument, directory: string, target: string | 
     configuredTypes: Object.keys(settings.identifiers).map((type) => type.toLowerCase()),
     sources,
     facts: interpretFacts(settings),
+    traits: interpretTraits(settings, sources, problems),
+    metrics: interpretMetrics(settings, sources, problems),
+    anonymousTypes: interpretAnonymous(settings),
+    invalid: (problem) => invalidConfig(document, [problem]),
   };
   if (problems.length > 0) throw invalidConfig(document, problems);
   return config;

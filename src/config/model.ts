@@ -1,3 +1,4 @@
+import { NexusError } from "../../adapters/errors.js";
 import type { FileSource } from "../../adapters/files.js";
 import type { WarehouseSettings } from "../../adapters/index.js";
 import type { DateOrder, NamePart } from "../../sql/dialect.js";
@@ -6,6 +7,8 @@ import type { LinkLimit } from "../../sql/resolve/hubs.js";
 import type { Policy, SettingsByType } from "../../sql/settings.js";
 import type { Stamp } from "../../sql/stamp.js";
 import type { Match } from "../../sql/store/facts.js";
+import type { MetricRule, TraitRule, TraitType } from "../../sql/store/profile-rules.js";
+import type { Problem } from "./document.js";
 import type { PresetConfig } from "./presets.js";
 
 // The config as the engine uses it: validated, with every default filled in.
@@ -71,6 +74,10 @@ export interface FactConfig extends FeedConfig, Keying {
 
 export type AnyFeedConfig = SourceConfig | FactConfig;
 
+export interface MetricConfig extends MetricRule {
+  readonly type: TraitType | undefined;
+}
+
 /** `fail_if` */
 export interface Thresholds {
   readonly fused: number | undefined;
@@ -103,6 +110,12 @@ export interface Config {
   readonly configuredTypes: readonly string[];
   readonly sources: readonly SourceConfig[];
   readonly facts: readonly FactConfig[];
+  readonly traits: readonly TraitRule[];
+  readonly metrics: readonly MetricConfig[];
+  /** In lower case. */
+  readonly anonymousTypes: readonly string[];
+  /** For a fault that only the warehouse shows. The message has its place in the config. */
+  readonly invalid: (problem: Problem) => NexusError;
 }
 
 export const withCleaning = (config: Config, version: number): Config => ({

@@ -14,6 +14,7 @@ import { NEWEST_CLEANING, NORMALIZERS } from "../../sql/settings.js";
 import { parseStamp } from "../../sql/stamp.js";
 import { parseTableName } from "./names.js";
 import { checkPreset, presetSettings } from "./presets.js";
+import { metricRule, traitRule } from "./profile-schema.js";
 
 const tableName = parsedSetting((written) => {
   const parts = parseTableName(written);
@@ -54,6 +55,9 @@ const identifierRule = z
     max_per_entity: countSetting
       .optional()
       .describe("No entity holds more values of this type, unless trusted links say so."),
+    anonymous: flagSetting
+      .optional()
+      .describe("true: it does not make an entity is_known. The default for anonymous_id and the presets' cookies."),
     temporal: flagSetting
       .default(false)
       .describe("It changes hands, as a loyalty card does: it never links, and matches as of a date."),
@@ -233,6 +237,8 @@ export const configSchema = z.strictObject({
     .describe("Rules that join rows by their traits, such as name and birth date."),
   sources: z.record(z.string(), source).default({}),
   facts: z.record(z.string(), fact).default({}),
+  traits: z.record(z.string(), traitRule).default({}).describe("How each trait of a profile is picked."),
+  metrics: z.record(z.string(), metricRule).default({}).describe("Figures that a profile takes from facts."),
 });
 
 export type Settings = z.output<typeof configSchema>;

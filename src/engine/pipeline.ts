@@ -1,5 +1,7 @@
 import { derive } from "./derive/derive.js";
-import { restoreObjects } from "./derive/objects.js";
+import { adoptProfileRules, restoreObjects } from "./derive/objects.js";
+import { checkMetrics, deriveProfiles } from "./derive/profiles.js";
+import { formatCount } from "./phrases.js";
 import type { Batch } from "./read/batch.js";
 import { admit } from "./resolve/admit.js";
 import type { Delta, Resolution } from "./resolve/delta.js";
@@ -12,13 +14,14 @@ import { Session } from "./session.js";
 import { guardRun } from "./store/guards.js";
 import { Lease } from "./store/lease.js";
 import { loadState, nextRunId, type State } from "./store/state.js";
-import { commitRun, type Purpose, type WorkedRun } from "./write.js";
+import { commitRun, type Purpose, rulesOfRun, type WorkedRun } from "./write.js";
 
 export const STEPS = {
   poll: "Look for new rows",
   stage: "Stage",
   resolve: "Resolve",
   facts: "Match facts",
+  profiles: "Update profiles",
   commit: "Commit",
 };
 
@@ -63,6 +66,7 @@ export async function runPipeline(session: Session, operation: Operation, mode: 
     STEPS.resolve,
     STEPS.facts,
     ...(operation.review?.steps ?? []),
+    STEPS.profiles,
     STEPS.commit,
   ]);
   const { base, gather, isIdle } = await operation.plan(found);
@@ -74,19 +78,31 @@ export async function runPipeline(session: Session, operation: Operation, mode: 
   const decide = async () => {
     const delta = await gather();
     const run = await workOut(session, base, delta);
+    await checkMetrics(session, rulesOfRun(session, run), found.rules);
     const excess = await findExcess(session, operation.kind, base, delta, run.resolution);
     if (excess) (dryRun ? warnOfPreview : guardThresholds)(session, judged, excess);
     return { run, excess, review: await operation.review?.of(run, delta, found) };
   };
   if (dryRun) {
     const { run, review } = await decide();
+    if (run.intake === undefined && operation.kind === "incremental")
+      session.warn("The rules for profiles have changed. The next run works out every profile again.");
     return isIdle?.(run)
       ? idleResult(session, operation, found, true)
       : resultOf(session, operation, run, "dry_run", review);
   }
   return Lease.during(session, found, async (lease) => {
-    const { run, excess, review } = await decide();
-    if (isIdle?.(run)) return idleResult(session, operation, found, false);
+    const { run: decided, excess, review } = await decide();
+    const rules = rulesOfRun(session, decided);
+    const update = () => deriveProfiles(session, decided, rules);
+    const run = {
+      ...decided,
+      profiles: await session.step(STEPS.profiles, update, ({ changed }) => `${formatCount(changed)} changed`),
+    };
+    if (isIdle?.(run)) {
+      await adoptProfileRules(session, lease, found, rules);
+      return idleResult(session, operation, found, false);
+    }
     const commitIt = () => commitRun(session, lease, operation, found, run);
     await session.step(STEPS.commit, commitIt, () => `run ${nextRunId(base)}`);
     if (excess) warnOfCommit(session, judged, base, excess);

@@ -74,6 +74,10 @@ export interface RunResult extends Counts, Review {
   readonly facts: readonly FactResult[];
   /** Pairs that match rules newly make. */
   readonly matched: number;
+  /** Entities whose row in nexus_entities is new, different or gone. NULL in a dry run. */
+  readonly profiles_changed: number | null;
+  /** Values that do not fit their trait's or metric's type. */
+  readonly passed_over: number;
   /** Identifiers that this run quarantined. */
   readonly quarantined: number;
   /** Only for a split, a forget, a lift or an undo: the first of the parts that the affected entities are left as. */
@@ -123,6 +127,8 @@ export function resultOf(
     ...(resolution?.idChanges && { id_changes: resolution.idChanges }),
     ...review,
     matched: resolution?.scope.matches?.gainedCount ?? 0,
+    profiles_changed: outcome === "dry_run" ? null : (run.profiles?.changed ?? 0),
+    passed_over: run.profiles?.passedOver ?? 0,
     quarantined: resolution?.quarantined ?? 0,
     ...(resolution?.parts && listsParts(kind) && { parts: resolution.parts }),
     ...(run.receipts && { requests: run.receipts }),

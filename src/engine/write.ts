@@ -5,10 +5,12 @@ import type { TableChange } from "../../sql/store/change.js";
 import { writeTracked } from "../../sql/store/files.js";
 import { insertRows } from "../../sql/store/literals.js";
 import { type LoggedRun, logRows } from "../../sql/store/log.js";
+import { PROFILES } from "../../sql/store/profile-table.js";
 import { COUNTED, LOG, READS, RUNS } from "../../sql/store/tables.js";
 import { feedId } from "../config/model.js";
 import type { Derived } from "./derive/derive.js";
 import { objectsFor } from "./derive/objects.js";
+import type { Profiles } from "./derive/profiles.js";
 import { formatCount } from "./phrases.js";
 import { noneDropped } from "./read/batch.js";
 import type { Intake } from "./read/intake.js";
@@ -20,6 +22,7 @@ import { commit } from "./store/commit.js";
 import { damageTo, type RunKind } from "./store/guards.js";
 import { dropFacts, install } from "./store/install.js";
 import { Lease } from "./store/lease.js";
+import type { StoredRules } from "./store/rules.js";
 import { MAX_TRAIT_COLUMNS, NOTHING_SEEN, rulesAfter, serializeRules } from "./store/rules.js";
 import { nextRunId, type State } from "./store/state.js";
 
@@ -38,6 +41,8 @@ export interface WorkedRun extends Derived {
   readonly withdrawnRows?: number | undefined;
   /** Absent where only facts arrived. */
   readonly resolution: Resolution | undefined;
+  /** Only in a run that is to commit. */
+  readonly profiles?: Profiles;
 }
 
 const sorted = (stamps: readonly (Stamp | null)[]): Stamp[] => stamps.flatMap((stamp) => stamp ?? []).sort();
@@ -133,6 +138,15 @@ function recordRun(
   return { name: "record run", sql: insertRows(RUNS, [entry]) };
 }
 
+/** The rules that a run leaves behind. */
+export const rulesOfRun = ({ config }: Session, { base, intake, resolution, facts }: WorkedRun): StoredRules =>
+  rulesAfter(
+    config,
+    { ...base.rules, policy: resolution?.scope.policy ?? base.rules.policy },
+    { ...(intake?.batch?.seen ?? NOTHING_SEEN), traits: intake?.records?.traitNames },
+    facts.map(({ layout }) => layout),
+  );
+
 /** `found` is the state as the run found it. */
 export async function commitRun(
   session: Session,
@@ -141,14 +155,8 @@ export async function commitRun(
   found: State,
   run: WorkedRun,
 ): Promise<void> {
-  const { base, intake } = run;
-  const seen = { ...(intake?.batch?.seen ?? NOTHING_SEEN), traits: intake?.records?.traitNames };
-  const rules = rulesAfter(
-    session.config,
-    { ...base.rules, policy: run.resolution?.scope.policy ?? base.rules.policy },
-    seen,
-    run.facts.map(({ layout }) => layout),
-  );
+  const { base } = run;
+  const rules = rulesOfRun(session, run);
   if (rules.traits.size >= MAX_TRAIT_COLUMNS && base.rules.traits.size < MAX_TRAIT_COLUMNS) {
     session.warn(
       `nexus_entities has reached ${formatCount(MAX_TRAIT_COLUMNS)} trait columns. Further traits are only in nexus_resolved_entity_traits.`,
@@ -156,7 +164,7 @@ export async function commitRun(
   }
   await install(session, found, lease.claim, objectsFor(rules, session.config));
 
-  const tables = run.tables.with(...appendLog(run));
+  const tables = run.tables.with(...appendLog(run), ...(run.profiles?.change ? [run.profiles.change] : []));
   const statements = [...tables.statements(), ...recordReads(run)];
   const changes = {
     epoch: base.epoch,
@@ -164,7 +172,7 @@ export async function commitRun(
     entities: entitiesAfter(run),
     ...Object.fromEntries(Object.entries(COUNTED).map(([column, table]) => [column, tables.count(table)])),
     cleaning_version: session.config.cleaning.version,
-    rules: serializeRules(rules),
+    rules: serializeRules(damageTo(PROFILES, found) ? { ...rules, profilesSince: nextRunId(base) } : rules),
     ...((damageTo(LOG, found) ?? damageTo(RUNS, found)) ? { log_since_run_id: nextRunId(base) } : {}),
   };
   await commit(session, lease, changes, [...statements, recordRun(session, purpose, run, statements.length)]);

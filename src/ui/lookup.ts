@@ -8,6 +8,7 @@ const section = (header: string[], rows: (string | null)[][]): string[] =>
 function describeProfile({
   entity_id: id,
   traits = [],
+  metrics = [],
   relationships = [],
   relationship_count: total = 0,
   recent_events: recent = [],
@@ -15,8 +16,12 @@ function describeProfile({
 }: Entity): string[] {
   return [
     ...section(
-      ["Trait", "Value", "As of (UTC)"],
-      traits.map(({ name, value, occurred_at: at }) => [name, value, shortTime(at)]),
+      ["Trait", "Value", "As of (UTC)", "Source"],
+      traits.map(({ name, value, occurred_at: at, source }) => [name, value, shortTime(at), source]),
+    ),
+    ...section(
+      ["Metric", "Value"],
+      metrics.map(({ name, value }) => [name, value === null ? null : String(value)]),
     ),
     ...section(
       ["Relationship", "With", "Since (UTC)"],

@@ -50,11 +50,14 @@ export function printJson(value: unknown): void {
 }
 
 /** Waits while the reader is slower than we are. */
-export async function printJsonLines(values: readonly unknown[]): Promise<void> {
+export async function printPage(text: string): Promise<void> {
   const { stdout } = process;
-  if (stdout.destroyed || stdout.write(printable(values.map((value) => `${JSON.stringify(value)}\n`).join("")))) return;
+  if (stdout.destroyed || stdout.write(printable(text))) return;
   await once(stdout, "drain").catch(() => undefined);
 }
+
+export const printJsonLines = (values: readonly unknown[]): Promise<void> =>
+  printPage(values.map((value) => `${JSON.stringify(value)}\n`).join(""));
 
 /** Aligned columns under a header. Numbers stand to the right. */
 export function table(header: readonly string[], rows: readonly (readonly (string | number | null)[])[]): string[] {

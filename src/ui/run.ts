@@ -128,6 +128,8 @@ function describeDropped({ dropped }: RunResult): string {
   return parts.length > 0 ? `Left out ${parts.join(", ")}. ` : "";
 }
 
+const isOfRulesAlone = ({ kind, sources }: RunResult): boolean => kind === "incremental" && sources.length === 0;
+
 export function describeRun(result: RunResult): string[] {
   const totals = `${counted(result.entities, "entity", "entities")} of ${counted(result.identifiers, "identifier")}`;
   const cost =
@@ -146,7 +148,9 @@ export function describeRun(result: RunResult): string[] {
     ...describeParts(result),
     ...(result.merges ? describeLargest(result.merges, ["Largest merges", "Joins"]) : []),
     ...(result.splits ? describeLargest(result.splits, ["Largest splits", "Parts"]) : []),
-    `${headline(result)}: ${describeOutcome(result)}.`,
+    isOfRulesAlone(result)
+      ? `${headline(result)}: new rules changed ${counted(result.profiles_changed ?? 0, "profile")}.`
+      : `${headline(result)}: ${describeOutcome(result)}.`,
     ...result.facts.flatMap(describeFact),
     ...describeWithdrawal(result),
     ...describeRegroupings(result),

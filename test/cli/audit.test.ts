@@ -5,11 +5,13 @@ import { parse } from "yaml";
 import { Workspace } from "../support/cli.js";
 
 const NASTY = "</title><script>alert('${x}')</script>\u001b[2J";
+// Any other rule would remove the escape character.
+const RULES = "identifiers:\n  device: {normalize: none}\n";
 const CONFIG = "sources:\n  web: {file: web.csv, vintage: 2024-01-01, identifiers: [device, email]}\n";
 const ROWS = `event_id,device,email\ne1,${NASTY},a@x.test\ne2,${NASTY},b@x.test\ne3,other,c@x.test\n`;
 
 async function project() {
-  const workspace = new Workspace({ "nexus.yml": CONFIG, "web.csv": ROWS });
+  const workspace = new Workspace({ "nexus.yml": CONFIG + RULES, "web.csv": ROWS });
   await workspace.nexus().run({ incremental: true });
   return workspace;
 }
@@ -36,7 +38,7 @@ test("audit keeps data as text, in the terminal, the page and the config line", 
 
   const line = (await workspace.nexus().audit()).hubs[0].remedies.find(({ kind }) => kind === "config").text;
   expect(parse(line)).toEqual({ device: { blocked: [NASTY] } });
-  workspace.write("nexus.yml", `${CONFIG}identifiers:\n  ${line}\n`);
+  workspace.write("nexus.yml", `${CONFIG}identifiers:\n  ${line.replace("{", "{normalize: none, ")}\n`);
   expect((await workspace.nexus().audit()).blocked).toMatchObject([{ absorbed: 1 }]);
 
   for (const file of ["nexus.duckdb", "nexus.yml", "web.csv"])

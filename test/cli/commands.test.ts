@@ -82,13 +82,12 @@ test("a remedy is aimed at the warehouse that needs it", { tags: "slow" }, async
   const config = readFileSync(space.path("nexus.yml"), "utf8");
   space.write("nexus.yml", `${config}\ntargets: {dev: {path: dev.duckdb}}\n`);
   await space.nexus({ target: "dev" }).run({ incremental: true });
-  for (const command of ["run", "full-refresh"])
-    expect((await space.cli([command, "--target", "dev"])).stderr).toMatch(
-      /: nexus full-refresh --epoch --target dev$/m,
-    );
+  expect((await space.cli(["run", "--target", "dev"])).stderr).toMatch(
+    /: nexus full-refresh --epoch[-\w ]* --target dev$/m,
+  );
   await space.sql("DELETE FROM nexus_resolved_identifiers", "dev.duckdb");
   expect((await space.cli(["verify", "--target", "dev"])).stdout).toMatch(
-    /: nexus full-refresh --epoch --target dev$/m,
+    /: nexus full-refresh --epoch[-\w ]* --target dev$/m,
   );
 });
 
@@ -103,6 +102,16 @@ test("changes stream as JSON Lines, and a closed pipe is no error", async () => 
   const { child, ended } = space.start(args);
   child.stdout.destroy();
   expect(await ended).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("the feed of profiles streams as one JSON document, also an empty one", async () => {
+  const space = demo();
+  await space.nexus().run({ incremental: true });
+  for (const since of [0, 1]) {
+    const { stdout } = await space.cli(["changes", "--profiles", "--since", String(since), "--json"]);
+    expect(JSON.parse(stdout)).toEqual(await space.nexus().changes(since, { profiles: true }));
+    expect(JSON.parse(stdout).changes).toHaveLength(since === 0 ? 6 : 0);
+  }
 });
 
 test("every command has worked examples, which its help shows", async () => {

@@ -22,7 +22,9 @@ test("through a pipe, a run prints plain lines, and with --quiet only warnings",
   const { code, stdout, stderr } = await space.cli(RUN);
   expect(code).toBe(0);
   expect(stdout).toMatch(/^Run 2 committed, epoch 1: 1 born/);
-  expect(stderr).toMatch(/^Look for new rows: web 2\nStage: [\w ,]+\nResolve: [\w ]+\nCommit: run 2\n$/);
+  expect(stderr).toMatch(
+    /^Look for new rows: web 2\nStage: [\w ,]+\nResolve: [\w ]+\nUpdate profiles: 1 changed\nCommit: run 2\n$/,
+  );
 
   await space.sql("INSERT INTO loads VALUES (3, '2099-01-01')");
   expect(await space.cli([...RUN, "--quiet"])).toMatchObject({

@@ -91,8 +91,10 @@ test("an export removes the drafts of killed ones, and spares those that may be 
 });
 
 test("--json and --jsonl escape the control characters that JSON allows", async () => {
-  const space = await project();
-  space.write("data/b.csv", "email\na\u009b2j@x.test\n");
+  const space = new Workspace({
+    "nexus.yml": "cleaning: 1\nsources: {s: {file: s.csv, vintage: auto, identifiers: [email]}}",
+    "s.csv": "email\na\u009b2j@x.test\n",
+  });
   await space.nexus().run({ incremental: true });
   const { stdout } = await space.cli(["lookup", "email:a\u009b2j@x.test", "--json"]);
   expect(stdout).toContain("a\\u009b2j@x.test");

@@ -2,15 +2,17 @@
 import { expect, test } from "vitest";
 import { Workspace } from "../support/cli.js";
 
-const HEADER = "id,seq,amount,email,_ingested_at\n";
-
-test("doctor's remedy, typed as printed, brings a backfilled file in", async () => {
+test("doctor's remedy, typed as printed, brings backfilled rows in", async () => {
   const space = new Workspace({
-    "nexus.yml": 'facts:\n  orders: {file: "orders-*.csv", key: id, revision: seq, match: [email]}\n',
-    "orders-1.csv": `${HEADER}a,9,5,,2024-01-20\n`,
+    "nexus.yml": "facts:\n  orders: {table: orders, key: id, revision: seq, match: [email]}\n",
   });
+  await space.sql(`
+    CREATE TABLE orders (id TEXT, seq TEXT, amount TEXT, email TEXT, _ingested_at TIMESTAMP);
+    INSERT INTO orders VALUES ('a', 9, 5, NULL, '2024-01-20')`);
   await space.nexus().run({ incremental: true });
-  space.write("orders-2.csv", `${HEADER}a,10,6,,2024-01-05 10:00:00.25\nb,1,7,,2024-01-06\n`);
+  await space.sql(
+    "INSERT INTO orders VALUES ('a', 10, 6, NULL, '2024-01-05 10:00:00.25'), ('b', 1, 7, NULL, '2024-01-06')",
+  );
 
   const { code, stdout } = await space.cli(["doctor", "--config", "./nexus.yml"]);
   expect(code).toBe(3);

@@ -55,7 +55,8 @@ test("a long-form source's types are ranked however they are sorted, and only ac
   const { space, config, policy } = await draft(
     csvOf("edge_id,entity_type,identifier_type,identifier_value", 200 * types.length, (n) => {
       const [edge, type] = [1 + (n % 200), types[Math.floor(n / 200)]];
-      return `${edge},${type === "company_id" ? "group" : "person"},${type},${type === "device" && edge === 2 ? 1 : edge}`;
+      const value = { Email: `p${edge}@x.test`, phone: 5550000 + edge, device: edge === 2 ? 1 : edge }[type] ?? edge;
+      return `${edge},${type === "company_id" ? "group" : "person"},${type},${value}`;
     }),
   );
   expect(config).toMatchObject({

@@ -9,6 +9,8 @@ function load(yaml: string, env = {}, target?: string) {
   return loadConfig(new Workspace({ "nexus.yml": yaml }).path("nexus.yml"), target);
 }
 
+const SHOP =
+  "sources: {crm: {table: t, identifiers: [email], traits: [name]}}\nfacts: {orders: {table: o, key: id, match: [email]}}\n";
 const NAMED = "sources: {a: {table: t, identifiers: [id], traits: [name, born]}}\nmatches:\n";
 
 test.each([
@@ -38,6 +40,12 @@ test.each([
   [`${NAMED}  - {name: r, same: [bron]}`, /line 3: matches\[0\].same\[0\] names bron.* Did you mean born/],
   [`${NAMED}  - {name: r, same: [born], similar: [born]}`, /line 3: .* names born twice/],
   [`${NAMED}  - {name: r, same: [born]}\n  - {name: r, same: [name]}`, /line 4: .* an earlier rule too/],
+  [`${SHOP}traits:\n  name: {prefer: [crn]}`, /line 4: traits.name.prefer\[0\] names crn, .* Did you mean crm/],
+  [`${SHOP}traits:\n  nmae: {pick: earliest}`, /line 4: traits.nmae is no source's trait/],
+  [`${SHOP}traits:\n  main: {from_identifier: mail}`, /line 4: .* names mail, which no source gives/],
+  [`${SHOP}metrics:\n  m: {fact: order, count: true}`, /line 4: metrics.m.fact .* Did you mean orders/],
+  [`${SHOP}metrics:\n  m: {fact: orders, min: a, max: a}`, /line 4: metrics.m needs exactly one of/],
+  [`${SHOP}metrics:\n  Name: {fact: orders, count: true}`, /line 4: metrics.Name is named like a trait/],
   ["lookback: 5", /line 1: lookback must be a duration with a unit/],
   ["lookback: 1h\nlookback: 2h", /line 2, is not valid YAML/],
   ["\nwarehouse: {path: ${NEXUS_UNSET}}", /line 2: warehouse.path uses NEXUS_UNSET, which is not set/],

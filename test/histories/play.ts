@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { Consumer } from "../support/consumer.js";
 import { groupsOf } from "../support/model.js";
 import { Project } from "../support/project.js";
 import type { TestWarehouse } from "../support/warehouse.js";
@@ -40,6 +41,7 @@ class Player {
   seen;
   /** Loads wait for the next command, since a statement for each would be slow. */
   private readonly unsent = [];
+  private consumer?: Consumer;
 
   constructor(
     private readonly project: Project,
@@ -74,6 +76,7 @@ class Player {
     const counts = follow(model, call, result, seen.mapping, seen.decided?.apart);
     for (const [name, check] of Object.entries(isQuick ? OF_IDENTITY : INVARIANTS))
       await labelled(name, () => check({ model, modelBefore, seen, before, result, counts, project }));
+    if (!isQuick) await (this.consumer ??= new Consumer(project)).follow();
     this.seen = seen;
   }
 

@@ -57,6 +57,7 @@ export const configOf = ({ limit, depth = 50, policy: { priority, perEntity = {}
     web: { table: "web", trusted: trusted === "web", identifiers: WEB_IDENTIFIERS, traits: ["name"] },
   },
   facts: { orders: { table: "orders", key: "id", revision: "seq", deleted: "gone", match: ORDER_MATCHES } },
+  metrics: { spent: { fact: "orders", sum: "amount" } },
 });
 
 export async function createSources(project: Project) {

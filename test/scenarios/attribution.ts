@@ -74,7 +74,9 @@ export const attributionScenarios = (warehouse: TestWarehouse) =>
       await load("web", 2, ["g", at("20:00"), "tablet", null, "ann"]);
       await incremental(project);
       expect(await events(project)).toContain("f ann next");
-      expect(await incremental(project.configure({ attribution_window: "31m" }))).toMatchObject({ outcome: "noop" });
+      expect(await incremental(project.configure({ attribution_window: "31m" }))).toMatchObject({
+        rows_read: 0,
+      });
       expect(await events(project)).toContain("c bob next");
       expect((await project.nexus().doctor()).findings).toEqual([]);
     });

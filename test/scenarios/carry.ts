@@ -9,7 +9,7 @@ const refresh = (project) => project.nexus().fullRefresh({ epoch: true });
 
 export const carryScenarios = (warehouse: TestWarehouse) =>
   describe("decisions never lapse", () => {
-    test("a forget and a split hold through a change of cleaning and of a type's name @tour", async () => {
+    test("a forget and a split hold through a change of cleaning and of a type's name", { tags: "slow" }, async () => {
       const { project, load } = await loaded(warehouse, wide(["user_id", "phone", "code"]), {
         s: ["user_id phone code", ["u1", "(202) 555-0143", "AbC123"], ["u2", "(202) 555-0177"], ["u3", "202 555 0177"]],
       });

@@ -9,7 +9,9 @@ const MOVE = { epoch: true, keepIds: true };
 
 export const cleaningVersionScenarios = (warehouse: TestWarehouse) =>
   describe("versions of cleaning", () => {
-    test("a project keeps version 1 until its owner moves on, and the preview says what that does @tour", async () => {
+    test("a project keeps version 1 until its owner moves on, and the preview says what that does", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(warehouse, OLDER, {
         s: ["id email", ["7.0", "ann@x.test"], ["7", "a@x.test"], ["b", "*****"], ["c", "*****"], ['"d"', null]],
       });
@@ -38,28 +40,32 @@ export const cleaningVersionScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test.for([{}, { keepHistory: true }])("the move carries every forget, split and merge over: %j", { tags: "slow" }, async (flags) => {
-      const { project, load } = await loaded(warehouse, OLDER, {
-        s: [
-          "id email",
-          ["a", "Ann <ann@x.test>"],
-          ["b", "mailto:desk@x.test"],
-          ["c", "mailto:desk@x.test"],
-          ["1.0", null],
-          ['"m"', null],
-        ],
-      });
-      await project.nexus().forget("email:Ann <ann@x.test>", yes);
-      await project.nexus().split({ identifier: "email:mailto:desk@x.test" }, yes);
-      await project.nexus().merge("id:1.0", 'id:"m"', yes);
-      await project
-        .configure({ cleaning: 2 })
-        .nexus()
-        .fullRefresh({ ...MOVE, ...flags });
-      await load("s", 2, ["d", "ann@x.test"], ["e", "desk@x.test"]);
-      await incremental(project);
-      expect((await project.groups()).filter((group) => group.length > 1)).toEqual([["id:1", "id:m"]]);
-      expect(await tablesHolding(project, "ann@")).toEqual([]);
-      await expectSound(project);
-    });
+    test.for([{}, { keepHistory: true }])(
+      "the move carries every forget, split and merge over: %j",
+      { tags: "slow" },
+      async (flags) => {
+        const { project, load } = await loaded(warehouse, OLDER, {
+          s: [
+            "id email",
+            ["a", "Ann <ann@x.test>"],
+            ["b", "mailto:desk@x.test"],
+            ["c", "mailto:desk@x.test"],
+            ["1.0", null],
+            ['"m"', null],
+          ],
+        });
+        await project.nexus().forget("email:Ann <ann@x.test>", yes);
+        await project.nexus().split({ identifier: "email:mailto:desk@x.test" }, yes);
+        await project.nexus().merge("id:1.0", 'id:"m"', yes);
+        await project
+          .configure({ cleaning: 2 })
+          .nexus()
+          .fullRefresh({ ...MOVE, ...flags });
+        await load("s", 2, ["d", "ann@x.test"], ["e", "desk@x.test"]);
+        await incremental(project);
+        expect((await project.groups()).filter((group) => group.length > 1)).toEqual([["id:1", "id:m"]]);
+        expect(await tablesHolding(project, "ann@")).toEqual([]);
+        await expectSound(project);
+      },
+    );
   });

@@ -132,7 +132,7 @@ export const cleaningScenarios = (warehouse: TestWarehouse) =>
       expect(result.dropped).toMatchObject({ blocked: 5, invalid: 0 });
     });
 
-    test("the values of one cell link, and a correction of the cell unlinks @tour", async () => {
+    test("the values of one cell link, and a correction of the cell unlinks", { tags: "slow" }, async () => {
       const identifiers = [
         { column: "id", type: "row" },
         { column: "email", separator: ";" },

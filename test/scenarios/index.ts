@@ -7,6 +7,7 @@ import { auditScenarios } from "./audit.js";
 import { carryScenarios } from "./carry.js";
 import { cleaningScenarios } from "./cleaning.js";
 import { cleaningVersionScenarios } from "./cleaning-versions.js";
+import { customerScenarios } from "./customers.js";
 import { doctorScenarios } from "./doctor.js";
 import { draftScenarios } from "./drafts.js";
 import { epochScenarios } from "./epochs.js";
@@ -15,6 +16,7 @@ import { evaluationScenarios } from "./evaluate.js";
 import { explainScenarios } from "./explain.js";
 import { exportScenarios } from "./exports.js";
 import { factScenarios } from "./facts.js";
+import { feedScenarios } from "./feed.js";
 import { forgetScenarios } from "./forget.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
@@ -89,6 +91,8 @@ const GROUPS = [
   matchScenarios,
   cleaningVersionScenarios,
   phoneScenarios,
+  customerScenarios,
+  feedScenarios,
 ];
 
 /**

@@ -78,7 +78,9 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       }
     });
 
-    test("a row with no key and a rival of the same revision are set aside by name, and lose nothing @tour", async () => {
+    test("a row with no key and a rival of the same revision are set aside by name, and lose nothing", {
+      tags: "slow",
+    }, async () => {
       const { project, append } = await crm(warehouse, { revision: "seq" });
       const { warnings } = await append(
         2,

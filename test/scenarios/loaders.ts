@@ -173,7 +173,9 @@ export const loaderScenarios = (warehouse: TestWarehouse) =>
       expect((await project.read("nexus_relationships", ["is_active"])).flat()).toEqual(["false", "true", "true"]);
     });
 
-    test("Snowplow rows with one id are one event only where they share an identifier, and a clock years ahead freezes nothing @tour", async () => {
+    test("Snowplow rows with one id are one event only where they share an identifier, and a clock years ahead freezes nothing", {
+      tags: "slow",
+    }, async () => {
       const project = await Project.create(warehouse, {
         sources: { app: { preset: "snowplow", table: "events", traits: ["name"] } },
       });

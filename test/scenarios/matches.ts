@@ -84,7 +84,9 @@ export const matchScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a match yields to a limit, and is let in once that no longer stands in its way @tour", async () => {
+    test("a match yields to a limit, and is let in once that no longer stands in its way", {
+      tags: "slow",
+    }, async () => {
       const { project, absorb, expectEntities } = await people("a Anna 1990 u1, b Anne 1990 u2", ONE_USER);
       await expectEntities("a u1, b u2");
       expect(await project.count("nexus_refused_pairs")).toBe(1);
@@ -103,7 +105,7 @@ export const matchScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("whoever is forgotten leaves no value behind, and matches nobody again @tour", async () => {
+    test("whoever is forgotten leaves no value behind, and matches nobody again", { tags: "slow" }, async () => {
       const { project, absorb, expectEntities } = await people(
         "a Zelma 1990, b Zelda 1990, c Hilda 1980, d Hilde 1980",
       );
@@ -124,7 +126,9 @@ export const matchScenarios = (warehouse: TestWarehouse) =>
       await expectEntities("a b, c, d");
     });
 
-    test("rows match across sources and tables of traits, but no row is pieced together @tour", async () => {
+    test("rows match across sources and tables of traits, but no row is pieced together", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await loaded(
         warehouse,
         {

@@ -11,7 +11,7 @@ const contradiction = (message: RegExp) => ({
 
 export const pairScenarios = (warehouse: TestWarehouse) =>
   describe("decisions about two identifiers", () => {
-    test("a merge passes a limit, a split keeps two apart, and each can be lifted @tour", async () => {
+    test("a merge passes a limit, a split keeps two apart, and each can be lifted", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups, idOf } = await limited(warehouse);
       const nexus = world.nexus();
       await absorb("u1 d1, u2 d2 d3, u1 d2, c1 d4, c2 d4");

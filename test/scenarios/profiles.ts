@@ -49,7 +49,7 @@ export const profileScenarios = (warehouse: TestWarehouse) =>
   describe("profiles", () => {
     const [ada, acme] = [mint("cookie:c1"), mint("domain:x.test", "group")];
 
-    test("profiles follow merges, traits follow business time, and lookup shows them", async () => {
+    test("profiles follow merges, traits follow business time, and lookup shows them @tour", async () => {
       const { project, load } = await site(warehouse);
       await load(
         20,
@@ -73,7 +73,7 @@ export const profileScenarios = (warehouse: TestWarehouse) =>
         plan: "free",
         occurred_at: day(1),
       });
-      expect(statements).toBeLessThanOrEqual(30);
+      expect(statements).toBeLessThanOrEqual(34);
 
       expect(
         await project.read("nexus_entities", ["entity_id", "plan", "name", "first_seen_at", "last_seen_at"]),

@@ -136,11 +136,11 @@ export const resolutionScenarios = (warehouse: TestWarehouse) =>
       }
     });
 
-    test("an ordinary run takes at most 30 statements, and an idle one 4", async () => {
+    test("an ordinary run takes at most 34 statements, and an idle one 4", async () => {
       const world = await World.create(warehouse);
       await world.step([["id:a"], ["id:b"]]);
       const { statements } = await world.step([["id:a", "id:b"], ...chain(12)]);
-      expect(statements).toBeLessThanOrEqual(30);
+      expect(statements).toBeLessThanOrEqual(34);
       expect((await world.nexus().run({ incremental: true })).statements).toBeLessThanOrEqual(4);
     });
   });

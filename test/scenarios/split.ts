@@ -7,7 +7,9 @@ import { World } from "../support/world.js";
 
 export const splitScenarios = (warehouse: TestWarehouse) =>
   describe("split", () => {
-    test("max_links quarantines on entry, keeps earlier links, and is undone by split and lift @tour", async () => {
+    test("max_links quarantines on entry, keeps earlier links, and is undone by split and lift", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse, { identifiers: { device: { max_links: { user_id: 1 } } } });
       await absorb(world, [
         ["device:tablet", "user_id:ada", "email:a@x.test"],

@@ -110,7 +110,7 @@ export const undoScenarios = (warehouse: TestWarehouse) =>
       expect(await project.mapping()).toEqual(merged);
     });
 
-    test("brings back what a run corrected or deleted, under its former id @tour", async () => {
+    test("brings back what a run corrected or deleted, under its former id", { tags: "slow" }, async () => {
       const { project, change } = await crm(warehouse);
       await change(2, ["lead", "ann@x.test"]);
       const before = await project.mapping();

@@ -39,7 +39,7 @@ export const withdrawalScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("go in a full refresh, which counts them first and tells the feed @tour", async () => {
+    test("go in a full refresh, which counts them first and tells the feed", { tags: "slow" }, async () => {
       const { project, change } = await crm(warehouse, UNKEYED);
       const bob = await project.idOf("row:bob");
       await change(2, ["ann", "new@x.test", "Ann"]);

@@ -8,6 +8,7 @@ SELECT
   (SELECT COUNT(*) FROM "nexus_stored_rows" AS counted) AS nexus_stored_rows,
   (SELECT COUNT(*) FROM "nexus_decisions" AS counted) AS nexus_decisions,
   (SELECT COUNT(*) FROM "nexus_undone" AS counted) AS nexus_undone,
+  (SELECT COUNT(*) FROM "nexus_profiles" AS counted) AS nexus_profiles,
   r.run_id,
   r.kind,
   r.source,
@@ -529,7 +530,7 @@ SELECT epoch_us(MIN(stamp)) AS lowest, epoch_us(MAX(stamp)) AS highest
 FROM "nexus_profile_records"
 WHERE probe_key IN (
   SELECT probe_key FROM (
-    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
+    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
     FROM (
       SELECT
         md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
@@ -549,7 +550,10 @@ WHERE probe_key IN (
         CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
         b_entity AS other_entity_type,
         CAST(NULL AS VARCHAR) AS other_identifier_type,
-        CAST(NULL AS VARCHAR) AS other_identifier_value
+        CAST(NULL AS VARCHAR) AS other_identifier_value,
+        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR('edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, ''), 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT), CAST(md5_number('web' || ' ' || SUBSTR(event_id, 1, 36)) >> 72 AS BIGINT)) AS about_key,
+        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR(CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END, 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT)) AS other_about_key,
+        CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN stamp END AS standalone_since
       FROM (
         SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
         FROM (
@@ -592,7 +596,7 @@ CREATE TEMP TABLE "nexus_tmp_w<token>_5_records" AS
 WITH offered AS (
   SELECT hashed.*, payload_hash AS cells_hash
   FROM (
-    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
+    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
     FROM (
       SELECT
         md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
@@ -612,7 +616,10 @@ WITH offered AS (
         CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
         b_entity AS other_entity_type,
         CAST(NULL AS VARCHAR) AS other_identifier_type,
-        CAST(NULL AS VARCHAR) AS other_identifier_value
+        CAST(NULL AS VARCHAR) AS other_identifier_value,
+        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR('edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, ''), 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT), CAST(md5_number('web' || ' ' || SUBSTR(event_id, 1, 36)) >> 72 AS BIGINT)) AS about_key,
+        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR(CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END, 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT)) AS other_about_key,
+        CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN stamp END AS standalone_since
       FROM (
         SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
         FROM (
@@ -652,7 +659,7 @@ WITH offered AS (
 
 pool AS (
   SELECT
-    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key,
+    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key,
     payload_hash, 14 AS width, revision, stamp, is_head,
     CAST(NULL AS VARCHAR) AS held_hash, CAST(NULL AS BOOLEAN) AS held_latest, CAST(NULL AS VARCHAR) AS held_rejection,
     CAST(NULL AS BIGINT) AS held_run_id, FALSE AS is_edited, stamp AS came_at, CAST(NULL AS BIGINT) AS held_brought
@@ -667,7 +674,7 @@ contested AS (
 ),
 copies AS (
   SELECT
-    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width,
+    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, width,
     MIN(stamp) OVER (PARTITION BY record_key, payload_hash) AS first_stamp,
     MAX(came_at) OVER (PARTITION BY record_key, payload_hash) AS last_stamp,
     MAX(CASE WHEN held_latest THEN 1 ELSE 0 END) OVER (PARTITION BY record_key, payload_hash) = 1 AS was_latest,
@@ -692,7 +699,7 @@ copies AS (
 ),
 versions AS (
   SELECT
-    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, COALESCE(s.standing_stamp, first_stamp) AS first_stamp, last_stamp, COALESCE(s.standing_revision, top_revision) AS top_revision, times_offered, replaces, was_latest, own_change, earlier_revision, earlier_stamp, earlier_rejection, earlier_run_id, earlier_last_stamp, earlier_brought,
+    kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, width, COALESCE(s.standing_stamp, first_stamp) AS first_stamp, last_stamp, COALESCE(s.standing_revision, top_revision) AS top_revision, times_offered, replaces, was_latest, own_change, earlier_revision, earlier_stamp, earlier_rejection, earlier_run_id, earlier_last_stamp, earlier_brought,
     MAX(earlier_stamp) OVER (PARTITION BY record_key) AS newest_held
   FROM copies
   LEFT JOIN (
@@ -764,7 +771,7 @@ ranked AS (
   ) AS settled
 )
 SELECT
-  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, last_stamp,
+  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, width, top_revision AS revision, first_stamp AS stamp, last_stamp,
   is_latest, rejection,
   CASE WHEN rejection = earlier_rejection THEN earlier_run_id ELSE 2 END AS run_id,
   CASE WHEN own_change = 'new' OR has_returned THEN 2 ELSE earlier_brought END AS brought_run_id,
@@ -784,7 +791,7 @@ FROM (
 ) AS compared
 UNION ALL
 SELECT
-  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, CAST(NULL AS VARCHAR),
+  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, CAST(NULL AS VARCHAR),
   2, 2, CAST(NULL AS VARCHAR), 1, FALSE, FALSE,
   CAST(NULL AS VARCHAR), CAST(NULL AS TIMESTAMP), CAST(NULL AS TIMESTAMP), CAST(NULL AS BIGINT), 'new'
 FROM pool
@@ -1035,6 +1042,159 @@ SELECT
   ) AS counted) AS hubs_found
 FROM "nexus_tmp_w<token>_10_moves";
 
+-- gained rows
+CREATE TEMP TABLE "nexus_tmp_w<token>_11_gained_rows" AS
+WITH near_rows AS (SELECT * FROM (
+  SELECT * FROM (
+    SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id FROM (SELECT r.source AS source, NULLIF(r.event_id, r.edge_id) AS event_id, r.edge_id AS edge_id, r.spelling_id AS spelling_id, r.role AS role, r.occurred_at AS occurred_at, r.valid_to AS valid_to, r._ingested_at AS _ingested_at, r.unlinked AS unlinked, r.lost_rank AS lost_rank, r.is_disowned AS is_disowned, r.edge_key AS edge_key, r.record_version AS record_version, CAST(md5_number(r.record_version) >> 72 AS BIGINT) AS version_key, r.returned_at AS returned_at, r.run_id AS run_id, r.withdrawn_run_id AS withdrawn_run_id FROM (SELECT * FROM "nexus_tmp_w<token>_4_batch" AS all_rows WHERE problem IS NULL AND NOT was_stored) AS r) AS table_rows
+  ) AS part_rows WHERE withdrawn_run_id IS NULL
+) AS r),
+near_spellings AS (SELECT * FROM (
+  SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM "nexus_spellings" AS table_rows WHERE spelling_id IN (SELECT spelling_id FROM near_rows AS listed)
+  UNION ALL
+  SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM (
+    SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, NULLIF(raw_value, identifier_value) AS raw_value, identifier_key
+    FROM "nexus_tmp_w<token>_3_spellings"
+    WHERE is_new
+  ) AS table_rows WHERE spelling_id IN (SELECT spelling_id FROM near_rows AS listed)
+) AS s)
+SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value, s.raw_value, s.identifier_key, m.entity_id, m.entity_key
+FROM near_rows AS r
+JOIN near_spellings AS s ON s.spelling_id = r.spelling_id
+LEFT JOIN (
+  SELECT kept.*
+  FROM (
+    SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM "nexus_resolved_identifiers" AS table_rows WHERE identifier_key IN (SELECT identifier_key FROM near_spellings AS listed)
+  ) AS kept
+  LEFT JOIN (SELECT DISTINCT identifier_key, entity_type, identifier_type, identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_10_moves" AS all_rows WHERE reason IN ('repointed', 'split', 'removed')) AS all_rows) AS gone ON kept.identifier_key = gone.identifier_key AND CASE WHEN (kept.entity_type = gone.entity_type OR (kept.entity_type IS NULL AND gone.entity_type IS NULL)) AND (kept.identifier_type = gone.identifier_type OR (kept.identifier_type IS NULL AND gone.identifier_type IS NULL)) AND (kept.identifier_value = gone.identifier_value OR (kept.identifier_value IS NULL AND gone.identifier_value IS NULL)) THEN TRUE ELSE FALSE END
+  WHERE gone.identifier_key IS NULL
+  UNION ALL
+  SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_10_moves" AS all_rows WHERE entity_id IS NOT NULL) AS table_rows WHERE identifier_key IN (SELECT identifier_key FROM near_spellings AS listed)
+) AS m ON m.entity_type = s.entity_type AND m.identifier_type = s.identifier_type AND m.identifier_value = s.identifier_value;
+
+-- profiles
+CREATE TEMP TABLE "nexus_tmp_w<token>_12_profiles" AS
+WITH touched AS (
+  SELECT entity_id, CAST(md5_number(entity_id) >> 72 AS BIGINT) AS entity_key, (COUNT(CASE WHEN redoes THEN 1 END) > 0) AS is_redone, (COUNT(CASE WHEN measures THEN 1 END) > 0) AS is_measured, MIN(heir) AS heir_id
+  FROM (
+    SELECT entity_id AS entity_id, FALSE AS redoes, FALSE AS measures, CAST(NULL AS VARCHAR) AS heir
+    FROM "nexus_tmp_w<token>_11_gained_rows" AS marked
+    WHERE entity_id IS NOT NULL
+    UNION ALL
+    SELECT entity_id AS entity_id, is_unsound AS redoes, FALSE AS measures, CAST(NULL AS VARCHAR) AS heir
+    FROM (
+      SELECT entity_id, previous_entity_id, (FALSE OR NOT (reason = 'repointed' AND retires) OR COALESCE(MIN(entity_id) OVER (PARTITION BY previous_entity_id) <> MAX(entity_id) OVER (PARTITION BY previous_entity_id), TRUE)) AS is_unsound
+      FROM "nexus_tmp_w<token>_10_moves" AS m
+      
+      WHERE previous_entity_id IS NOT NULL
+    ) AS marked
+    WHERE entity_id IS NOT NULL
+    UNION ALL
+    SELECT previous_entity_id AS entity_id, is_unsound AS redoes, FALSE AS measures, marked.entity_id AS heir
+    FROM (
+      SELECT entity_id, previous_entity_id, (FALSE OR NOT (reason = 'repointed' AND retires) OR COALESCE(MIN(entity_id) OVER (PARTITION BY previous_entity_id) <> MAX(entity_id) OVER (PARTITION BY previous_entity_id), TRUE)) AS is_unsound
+      FROM "nexus_tmp_w<token>_10_moves" AS m
+      
+      WHERE previous_entity_id IS NOT NULL
+    ) AS marked
+    WHERE previous_entity_id IS NOT NULL
+  ) AS marks
+  GROUP BY entity_id
+),
+former AS (
+  SELECT p.entity_id, p.entity_key, p.part, p.name, p.content, p.source, p.first_seen_at, p.occurred_at, p.rank_no, p.time_order, p.stamp_order, p.heir_key, p.run_id FROM (
+    SELECT entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id FROM "nexus_profiles" AS table_rows WHERE TRUE
+  ) AS p JOIN touched AS t ON t.entity_key = p.entity_key AND CASE WHEN t.entity_id = p.entity_id THEN TRUE ELSE FALSE END
+  UNION ALL
+  SELECT p.entity_id, p.entity_key, p.part, p.name, p.content, p.source, p.first_seen_at, p.occurred_at, p.rank_no, p.time_order, p.stamp_order, p.heir_key, p.run_id
+  FROM (
+    SELECT entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id FROM "nexus_profiles" AS table_rows WHERE heir_key IS NOT NULL
+  ) AS p
+  JOIN touched AS t ON t.entity_key = p.heir_key AND t.entity_id = p.content
+  WHERE p.entity_id NOT IN (SELECT entity_id FROM touched AS own)
+),
+fresh AS (
+  SELECT entity_id AS entity_id, CAST(md5_number(entity_id) >> 72 AS BIGINT) AS entity_key, 'entity' AS part, name AS name, is_known AS content, CAST(NULL AS VARCHAR) AS source, earliest AS first_seen_at, latest AS occurred_at, best_rank AS rank_no, CAST(NULL AS BIGINT) AS time_order, CAST(NULL AS BIGINT) AS stamp_order, CAST(NULL AS BIGINT) AS heir_key, CAST(2 AS BIGINT) AS run_id FROM (
+    SELECT
+      entity_id, name, MAX(content) AS is_known, CAST(MIN(rank_no) AS BIGINT) AS best_rank,
+      COALESCE(MIN(CASE WHEN rank_no = 0 THEN first_seen_at END), MIN(first_seen_at)) AS earliest, COALESCE(MAX(CASE WHEN rank_no = 0 THEN occurred_at END), MAX(occurred_at)) AS latest
+    FROM (
+      SELECT entity_id, entity_type AS name, 'false' AS content, rank_no, MIN(moment) AS first_seen_at, MAX(moment) AS occurred_at
+      FROM (
+        SELECT entity_id, entity_type, CASE WHEN attributed_by IS NULL THEN 1 ELSE 0 END AS rank_no, COALESCE(CASE WHEN (epoch_us(occurred_at) <= epoch_us(_ingested_at) + 86400000000) THEN occurred_at END, _ingested_at) AS moment
+        FROM (
+          SELECT r.source, r.edge_id, r.entity_type, r.event_id, r.role, r.occurred_at, r._ingested_at, r.unlinked, r.lost_rank, r.entity_id, 'own' AS attributed_by FROM (
+            SELECT r.*, m.entity_id
+            FROM (
+              SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value
+              FROM (
+                SELECT
+                  source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
+                  unlinked, lost_rank, is_disowned, edge_key, record_version, returned_at, run_id, withdrawn_run_id
+                FROM (
+                  SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id FROM "nexus_tmp_w<token>_11_gained_rows" AS table_rows WHERE withdrawn_run_id IS NULL AND TRUE
+                ) AS stored_rows
+              ) AS r
+              JOIN (
+                SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM (SELECT DISTINCT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows) AS table_rows WHERE TRUE
+              ) AS s ON s.spelling_id = r.spelling_id
+            ) AS r
+            JOIN (
+              SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT DISTINCT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows WHERE entity_id IS NOT NULL) AS all_rows) AS table_rows WHERE TRUE
+            ) AS m ON m.entity_type = r.entity_type AND m.identifier_type = r.identifier_type AND m.identifier_value = r.identifier_value
+            WHERE NOT edge_id LIKE '%#sha256#%' AND m.entity_id IN (SELECT entity_id FROM touched AS t WHERE NOT is_redone)
+          ) AS r
+        ) AS r
+      ) AS seen
+      GROUP BY entity_id, entity_type, rank_no
+      UNION ALL
+      SELECT entity_id, entity_type, CASE WHEN (LOWER(identifier_type) = 'anonymous_id' OR LOWER(identifier_type) = 'domain_userid' OR LOWER(identifier_type) = 'network_userid' OR LOWER(identifier_type) = 'user_pseudo_id') THEN 'false' ELSE 'true' END, 2, CAST(NULL AS TIMESTAMP), CAST(NULL AS TIMESTAMP)
+      FROM (
+        SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT DISTINCT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows WHERE entity_id IS NOT NULL) AS all_rows) AS table_rows WHERE entity_id IN (SELECT entity_id FROM touched AS t WHERE NOT is_redone)
+      ) AS m
+      UNION ALL
+      SELECT entity_id, name, content, rank_no, first_seen_at, occurred_at FROM (
+        SELECT CASE WHEN f.part = 'metric' THEN f.entity_id ELSE COALESCE(t.heir_id, f.entity_id) END AS entity_id, f.entity_key AS entity_key, f.part AS part, f.name AS name, f.content AS content, f.source AS source, f.first_seen_at AS first_seen_at, f.occurred_at AS occurred_at, f.rank_no AS rank_no, f.time_order AS time_order, f.stamp_order AS stamp_order, f.heir_key AS heir_key, f.run_id AS run_id
+        FROM former AS f
+        JOIN touched AS t ON t.entity_id = f.entity_id
+        WHERE NOT CASE WHEN f.part = 'metric' THEN t.is_measured ELSE t.is_redone END
+      ) AS k WHERE part = 'entity'
+    ) AS seen
+    GROUP BY entity_id, name
+  ) AS p
+),
+endings AS (
+  WITH ended AS (
+    SELECT f.entity_id, f.entity_key, f.part, f.run_id, CASE WHEN f.part = 'gone' THEN f.content ELSE f.entity_id END AS next_id
+    FROM former AS f
+    LEFT JOIN (SELECT * FROM fresh AS all_rows WHERE part = 'entity') AS alive ON alive.entity_id = f.entity_id
+    WHERE f.part IN ('entity', 'gone') AND alive.entity_id IS NULL
+  )
+  SELECT e.entity_id AS entity_id, e.entity_key AS entity_key, 'gone' AS part, CAST(NULL AS VARCHAR) AS name, CASE WHEN d.entity_id IS NULL THEN e.next_id ELSE h.heir_id END AS content, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS TIMESTAMP) AS first_seen_at, CAST(NULL AS TIMESTAMP) AS occurred_at, CAST(NULL AS BIGINT) AS rank_no, CAST(NULL AS BIGINT) AS time_order, CAST(NULL AS BIGINT) AS stamp_order, CAST(md5_number(CASE WHEN d.entity_id IS NULL THEN e.next_id ELSE h.heir_id END) >> 72 AS BIGINT) AS heir_key, CASE WHEN e.part = 'gone' THEN e.run_id ELSE 2 END AS run_id
+  FROM ended AS e
+  LEFT JOIN ended AS d ON d.entity_id = e.next_id AND d.part = 'entity'
+  LEFT JOIN (
+    SELECT *
+    FROM (SELECT previous_entity_id, entity_id AS heir_id, COUNT(*) AS taken FROM "nexus_tmp_w<token>_10_moves" AS m WHERE previous_entity_id IS NOT NULL AND entity_id IS NOT NULL GROUP BY previous_entity_id, entity_id) AS candidates
+    WHERE TRUE
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY previous_entity_id ORDER BY taken DESC, heir_id) = 1
+  ) AS h ON h.previous_entity_id = e.next_id
+),
+sides AS (
+  SELECT entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id, TRUE AS is_fresh FROM fresh
+  UNION ALL
+  SELECT entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id, TRUE AS is_fresh FROM endings
+  UNION ALL
+  SELECT entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id, FALSE AS is_fresh FROM former
+)
+SELECT * FROM sides WHERE entity_id IN (SELECT entity_id FROM sides GROUP BY entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key HAVING COUNT(*) <> 2 OR COUNT(CASE WHEN is_fresh THEN 1 END) <> 1);
+
+-- tally profiles
+SELECT
+  COUNT(CASE WHEN is_fresh THEN 1 END) AS added, COUNT(CASE WHEN NOT is_fresh THEN 1 END) AS removed,
+  COUNT(CASE WHEN is_fresh AND part IN ('entity', 'gone') AND run_id = 2 THEN 1 END) AS changed
+FROM "nexus_tmp_w<token>_12_profiles";
+
 -- fence
 UPDATE "nexus_state" SET
   epoch = 1,
@@ -1050,8 +1210,9 @@ UPDATE "nexus_state" SET
   undone = 0,
   match_candidates = 0,
   matched_pairs = 0,
+  profile_rows = 4,
   cleaning_version = 2,
-  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"id"}],["anonymous_id",{"normalize":"id"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"matches":[],"hasPairDecisions":false},"matchTypes":null,"salt":null,"restoresIds":false,"lastRunOfFormat1":0}',
+  rules = '{"identifiers":[["email",{"normalize":"email"}],["user_id",{"normalize":"id"}],["anonymous_id",{"normalize":"id"}]],"sources":[["crm",{}],["web",{"identifiers":[{"column":"anonymous_id","type":"anonymous_id","entity":"person","role":null},{"column":"email","type":"email","entity":"person","role":null}]}]],"facts":[],"pinned":[],"entityTypes":[["group","group"],["person","person"]],"traits":[],"autofilter":null,"policy":{"priority":[],"limits":[],"trusted":[],"matches":[],"hasPairDecisions":false},"matchTypes":null,"profile":{"traits":[],"metrics":[],"columns":[["is_known","is_known"],["updated_run_id","updated_run_id"]],"anonymous":["anonymous_id","domain_userid","network_userid","user_pseudo_id"],"junkTypes":[],"blocked":"4f53cda18c2baa0c","vintages":[],"dateOrders":[],"window":null,"reusesIds":[]},"profilesSince":0,"salt":null,"restoresIds":false,"lastRunOfFormat1":0}',
   lease_expires_micros = 0
 WHERE last_run_id = 1;
 
@@ -1064,8 +1225,8 @@ SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_valu
 ) AS table_rows;
 
 -- fill nexus_profile_records
-INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value)
-SELECT record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
+INSERT INTO "nexus_profile_records" (record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since)
+SELECT record_key, probe_key, payload_hash, width, revision, stamp, last_stamp, is_latest, rejection, run_id, brought_run_id, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since FROM (SELECT * FROM "nexus_tmp_w<token>_5_records" AS all_rows WHERE change_made IS NOT NULL) AS table_rows;
 
 -- fill nexus_stored_rows
 INSERT INTO "nexus_stored_rows" (source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id)
@@ -1098,6 +1259,19 @@ SELECT resolution_id, run_id, epoch, entity_type, identifier_type, identifier_va
     FROM "nexus_tmp_w<token>_10_moves" AS m
   ) AS logged
 ) AS table_rows;
+
+-- merge nexus_profiles
+MERGE INTO "nexus_profiles" AS t
+USING (
+  SELECT gone.entity_key AS old_entity_key, gone.entity_id AS old_entity_id, CAST(NULL AS VARCHAR) AS entity_id, CAST(NULL AS BIGINT) AS entity_key, CAST(NULL AS VARCHAR) AS part, CAST(NULL AS VARCHAR) AS name, CAST(NULL AS VARCHAR) AS content, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS TIMESTAMP) AS first_seen_at, CAST(NULL AS TIMESTAMP) AS occurred_at, CAST(NULL AS BIGINT) AS rank_no, CAST(NULL AS BIGINT) AS time_order, CAST(NULL AS BIGINT) AS stamp_order, CAST(NULL AS BIGINT) AS heir_key, CAST(NULL AS BIGINT) AS run_id FROM (SELECT DISTINCT entity_key, entity_id FROM (SELECT * FROM "nexus_tmp_w<token>_12_profiles" AS all_rows WHERE NOT is_fresh) AS all_rows) AS gone
+  UNION ALL
+  SELECT CAST(NULL AS BIGINT), CAST(NULL AS VARCHAR), entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id FROM (SELECT * FROM "nexus_tmp_w<token>_12_profiles" AS all_rows WHERE is_fresh) AS new_rows
+) AS c
+ON t.entity_key = c.old_entity_key AND CASE WHEN (t.entity_id = c.old_entity_id OR (t.entity_id IS NULL AND c.old_entity_id IS NULL)) THEN TRUE ELSE FALSE END
+WHEN MATCHED THEN DELETE
+WHEN NOT MATCHED AND c.old_entity_key IS NULL THEN
+  INSERT (entity_id, entity_key, part, name, content, source, first_seen_at, occurred_at, rank_no, time_order, stamp_order, heir_key, run_id)
+  VALUES (c.entity_id, c.entity_key, c.part, c.name, c.content, c.source, c.first_seen_at, c.occurred_at, c.rank_no, c.time_order, c.stamp_order, c.heir_key, c.run_id);
 
 -- move watermarks
 INSERT INTO "nexus_run_sources" (run_id, kind, source, stamp_from, stamp_to, rows_read, watermark, late_micros, origin, behind_rows, behind_checksum, ahead_rows, ahead_checksum)
@@ -1154,6 +1328,6 @@ SELECT
   3 AS log_rows,
   CAST(NULL AS VARCHAR) AS reason,
   CAST(NULL AS BIGINT) AS undone_run_id,
-  30 AS statements,
+  34 AS statements,
   CAST(NULL AS BIGINT) AS bytes_billed,
   '<token>' AS run_token;

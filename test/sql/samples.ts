@@ -33,6 +33,10 @@ export const SAMPLE_ARGUMENTS = {
   rewrite: [["x", ["<(.*)>", "\\1"]]],
   replaceAll: [["x", "y", "gone"]],
   position: [["x", "y"]],
+  fromText: [
+    ["x", "float"],
+    ["x", { scale: 2 }],
+  ],
   editDistance: [["x", "y"]],
   joined: [["x", "|"]],
   once: [["x", (value: string) => `${value} + ${value}`]],

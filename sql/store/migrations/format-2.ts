@@ -14,6 +14,7 @@ import {
 import { createTable, key, md5, packed } from "../../functions.js";
 import { distinctOf } from "../../relations.js";
 import { tableOf } from "../literals.js";
+import { aboutKey } from "../rows.js";
 
 // From format 1 to 2. It spells its own tables, since tables.ts moves on. Each statement is whole or absent, and safe
 // to send twice.
@@ -80,6 +81,15 @@ export const EMPTY_TABLES: readonly TableDefinition[] = [
     columns: { ...VERSION, last_stamp: "timestamp", brought_run_id: "integer" },
     clusterBy: ["probe_key"],
   },
+  {
+    name: "nexus_profiles",
+    columns: {
+      ...ofType("text", "entity_id", "part", "name", "content", "source"),
+      ...ofType("integer", "entity_key", "rank_no", "time_order", "stamp_order", "heir_key", "run_id"),
+      ...ofType("timestamp", "first_seen_at", "occurred_at"),
+    },
+    clusterBy: ["entity_key"],
+  },
 ];
 
 export const NEW_TABLES = { spellings: NEW_SPELLINGS.name, rows: NEW_ROWS.name };
@@ -94,11 +104,18 @@ export const NEW_COLUMNS: readonly TableDefinition[] = [
       "undone",
       "match_candidates",
       "matched_pairs",
+      "profile_rows",
       "cleaning_version",
     ),
   },
   { name: "nexus_runs", columns: { undone_run_id: "integer" } },
-  { name: "nexus_profile_records", columns: { last_stamp: "timestamp", brought_run_id: "integer" } },
+  {
+    name: "nexus_profile_records",
+    columns: {
+      ...ofType("timestamp", "last_stamp", "standalone_since"),
+      ...ofType("integer", "brought_run_id", "about_key", "other_about_key"),
+    },
+  },
   {
     name: "nexus_decisions",
     columns: {
@@ -163,3 +180,13 @@ export const hashKeys = (store: string): Statement => ({
     UPDATE ${ownTable(store)} SET record_key = ${md5(sql`record_key`)}, probe_key = ${key(md5(sql`record_key`))}
     WHERE record_key LIKE '%:%'`,
 });
+
+export const completeRecords: Statement = {
+  name: "complete records",
+  sql: sql`
+    UPDATE ${ownTable("nexus_profile_records")} SET
+      about_key = ${aboutKey(word, "")},
+      other_about_key = ${aboutKey(word, "other_")},
+      standalone_since = CASE WHEN kind = 'trait' AND event_id = 'evt_' || SUBSTR(edge_id, 5, 32) THEN stamp END
+    WHERE about_key IS NULL`,
+};

@@ -39,7 +39,7 @@ export const identifierOf = (row: Fields): Identifier => ({
 
 const WHY_NEVER: Readonly<Record<Problem, string>> = {
   placeholder: "It is a placeholder, which is never an identifier.",
-  invalid: "It is not a valid value of its type. A phone of another country needs its + in front.",
+  invalid: "It is masked, or not a valid value of its type. docs/values.md has the rules.",
   blocked: "It is blocked in the config.",
   too_long: "It is too long to be an identifier.",
   untyped: "It has no type.",

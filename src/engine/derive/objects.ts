@@ -3,13 +3,15 @@ import { publicViews } from "../../../sql/derive/views.js";
 import { mayRefuse } from "../../../sql/settings.js";
 import { storeOf } from "../../../sql/store/facts.js";
 import { CANDIDATES, MATCHED } from "../../../sql/store/match-tables.js";
+import { STORED } from "../../../sql/store/overlay.js";
 import { FILES, REFUSED } from "../../../sql/store/tables.js";
 import type { Config } from "../../config/model.js";
-import { sourcesReusingIds } from "../../config/model.js";
 import { Session } from "../session.js";
-import { install, type Objects, staleObjects } from "../store/install.js";
+import { amend, install, type Objects, staleObjects } from "../store/install.js";
 import { Lease } from "../store/lease.js";
+import { isSameProfile } from "../store/profile-rules.js";
 import type { StoredRules } from "../store/rules.js";
+import { serializeRules } from "../store/rules.js";
 import type { State } from "../store/state.js";
 
 /** The stores and views that depend on the config and the data. */
@@ -23,15 +25,17 @@ export function objectsFor(rules: StoredRules, config: Config): Objects {
       ...(readsFiles ? [FILES] : []),
       ...layouts.map((fact) => storeOf(fact).table),
     ],
-    views: publicViews(rules.entityTypes, rules.traits, layouts, attributionOf(rules, config)),
+    views: publicViews(rules.entityTypes, rules, layouts, attributionOf(rules, config)),
   };
 }
 
-/** The window shapes nothing that is stored, so it follows the config. */
-export const attributionOf = ({ policy }: StoredRules, config: Config): Attribution => ({
+/** By default as the stored profiles were worked out. The views follow the config's window at once. */
+export const attributionOf = ({ policy, profile }: StoredRules, config?: Config): Attribution => ({
   policy,
-  window: config.attributionWindow,
-  reusesIds: sourcesReusingIds(config.sources),
+  window: config?.attributionWindow ?? BigInt(profile.window ?? 0),
+  reusesIds: profile.reusesIds,
+  vintages: profile.vintages,
+  tables: STORED,
 });
 
 /**
@@ -42,4 +46,17 @@ export async function restoreObjects(session: Session, state: State, rules: Stor
   const objects = objectsFor(rules, session.config);
   if (staleObjects(session, state, objects).length > 0)
     await Lease.during(session, state, ({ claim }) => install(session, state, claim, objects));
+}
+
+/** New rules that change no profile need no run, but must not be tried again by the next. */
+export async function adoptProfileRules(
+  session: Session,
+  { claim }: Lease,
+  state: State,
+  { profile }: StoredRules,
+): Promise<void> {
+  if (isSameProfile(profile, state.rules.profile)) return;
+  const rules = { ...state.rules, profile };
+  await install(session, state, claim, objectsFor(rules, session.config));
+  await amend(session, claim, { rules: serializeRules(rules) });
 }

@@ -63,7 +63,7 @@ async function readFacts(session: Session, state: State, entityId: string): Prom
 export async function readHoldings(session: Session, state: State, entityId: string): Promise<Profile & Holdings> {
   const attribution = attributionOf(state.rules, session.config);
   const events = (await session.query(readRecentEvents(entityId, attribution, undefined))).map(eventOf);
-  const profile = await readProfile(session, entityId, attribution, events);
+  const profile = await readProfile(session, entityId, state.rules, events);
   const spellings = await session.query(readSpellings(entityId));
   const hasTemporals = [...state.rules.identifiers.values()].some(({ temporal }) => temporal);
   const windows = hasTemporals ? await session.query(readWindows(entityId)) : [];

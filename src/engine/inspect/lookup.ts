@@ -6,9 +6,9 @@ import { type Policy, settingsOf } from "../../../sql/settings.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { tableOf } from "../../../sql/store/literals.js";
 import { replayLog } from "../../../sql/store/log.js";
+import { PROFILES } from "../../../sql/store/profile-table.js";
 import { LOG, MAPPING, RECORDS, ROWS, RUNS, SPELLINGS, VALIDITY } from "../../../sql/store/tables.js";
 import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
-import { attributionOf } from "../derive/objects.js";
 import { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -91,7 +91,7 @@ export async function lookup(session: Session, key: string, request: LookupReque
   const state = await loadState(session);
   if (state.lastRunId === 0 && run === undefined)
     throw notFound("Nothing has been resolved yet.", firstRunAdvice(session.config, state));
-  guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, RECORDS]);
+  guardReadable(session, state, [MAPPING, SPELLINGS, ROWS, RECORDS, PROFILES]);
   const mapping = await mappingAfter(session, state, run);
   const runId = run ?? state.lastRunId;
   const when = run === undefined ? "" : ` after run ${run}`;
@@ -112,9 +112,7 @@ export async function lookup(session: Session, key: string, request: LookupReque
       retired_id: retired,
       other_entity_ids: others,
       ...(all ? await readHoldings(session, state, entityId) : {}),
-      ...(!all && profile && run === undefined
-        ? await readProfile(session, entityId, attributionOf(state.rules, session.config))
-        : {}),
+      ...(!all && profile && run === undefined ? await readProfile(session, entityId, state.rules) : {}),
     };
   };
   const byId = async (id: string): Promise<Entity | undefined> => {

@@ -1,11 +1,24 @@
 import type { Attribution } from "../../../sql/derive/sign-ins.js";
-import { readRecentEvents, readRelationships, readTraits } from "../../../sql/inspect/profile.js";
+import { readProfileRows, readRecentEvents, readRelationships } from "../../../sql/inspect/profile.js";
 import type { Stamp } from "../../../sql/stamp.js";
-import type { Fields } from "../fields.js";
+import { startsAtZero } from "../../../sql/store/profile-rules.js";
+import { attributionOf } from "../derive/objects.js";
+import { Fields } from "../fields.js";
 import { Session } from "../session.js";
+import type { StoredRules } from "../store/rules.js";
+import type { ProfileValue } from "./profile-feed.js";
+import { profileValue } from "./profile-feed.js";
 
 export interface Profile {
-  readonly traits: readonly { readonly name: string; readonly value: string; readonly occurred_at: Stamp }[];
+  readonly traits: readonly {
+    readonly name: string;
+    readonly value: string;
+    readonly occurred_at: Stamp;
+    readonly source: string;
+  }[];
+  readonly metrics: readonly { readonly name: string; readonly value: ProfileValue }[];
+  readonly is_known: boolean;
+  readonly updated_run_id: number;
   /** The most recently updated, in both directions. */
   readonly relationships: readonly {
     readonly type: string;
@@ -35,24 +48,48 @@ export const eventOf = (row: Fields): Profile["recent_events"][number] => ({
   occurred_at: row.stamp("happened"),
 });
 
+async function recentEvents(session: Session, entityId: string, attribution: Attribution, { sources }: StoredRules) {
+  const read = (guesses: boolean) => session.query(readRecentEvents(entityId, attribution, EVENTS_SHOWN, guesses));
+  // A long-form row has no record of its own, and a reused id needs all its deliveries.
+  const guesses = attribution.reusesIds.length === 0 && [...sources.values()].some(({ identifiers }) => identifiers);
+  const rows = await read(guesses);
+  return (rows[0]?.count("unfound") ? await read(false) : rows).map(eventOf);
+}
+
 /** `allEvents` is for a whole answer, which has read them already, and lists every relationship. */
 export async function readProfile(
   session: Session,
   entityId: string,
-  attribution: Attribution,
+  rules: StoredRules,
   allEvents?: Profile["recent_events"],
 ): Promise<Profile> {
-  const traits = await session.query(readTraits(entityId, attribution));
-  const relationships = await session.query(
-    readRelationships(entityId, attribution, allEvents ? undefined : RELATIONSHIPS_SHOWN),
-  );
-  const events = allEvents ?? (await session.query(readRecentEvents(entityId, attribution, EVENTS_SHOWN))).map(eventOf);
+  const attribution = attributionOf(rules, session.config);
+  const rows = await session.query(readProfileRows(entityId));
+  const partsOf = (part: string) => rows.filter((row) => row.text("part") === part);
+  const [entity = new Fields({})] = partsOf("entity");
+  const relationships =
+    entity.count("has_relationships") > 0
+      ? await session.query(readRelationships(entityId, attribution, allEvents ? undefined : RELATIONSHIPS_SHOWN))
+      : [];
+  const entityType = entity.optionalText("name")?.toLowerCase() ?? "";
+  const events = allEvents ?? (await recentEvents(session, entityId, attribution, rules));
   return {
-    traits: traits.map((row) => ({
-      name: row.text("trait_name"),
-      value: row.text("trait_value"),
+    traits: partsOf("trait").map((row) => ({
+      name: row.text("name"),
+      value: row.text("content"),
       occurred_at: row.stamp("happened"),
+      source: row.text("source"),
     })),
+    metrics: rules.profile.metrics
+      .filter(({ entities }) => entities.includes(entityType))
+      .map((metric) => {
+        const stored = partsOf("metric")
+          .find((row) => row.text("name") === metric.name)
+          ?.text("content");
+        return { name: metric.name, value: profileValue(stored ?? (startsAtZero(metric) ? "0" : null), metric.type) };
+      }),
+    is_known: entity.optionalText("content") === "true",
+    updated_run_id: entity.count("run_id"),
     relationships: relationships.map((row) => ({
       type: row.text("relationship_type"),
       entity_a_id: row.text("entity_a_id"),

@@ -7,6 +7,7 @@ import {
   logChecks,
   mappingChecks,
   matchCheck,
+  profileCheck,
   refusalCheck,
   runChecks,
   versionCheck,
@@ -18,12 +19,14 @@ import { mayRefuse, temporalTypes } from "../../../sql/settings.js";
 import { replayLog } from "../../../sql/store/log.js";
 import { MAPPING, OPTIONAL_TABLES, REFUSED, SPELLINGS, TABLES } from "../../../sql/store/tables.js";
 import { loadErasure } from "../clean/erasure.js";
+import { compareAllProfiles, profilingOf } from "../derive/profiles.js";
 import { counted, formatCount } from "../phrases.js";
 import { type Groups, group } from "../resolve/limits.js";
 import { matchingOf, matchRecords } from "../resolve/matches.js";
 import { loadDecided } from "../resolve/scope.js";
 import type { Session } from "../session.js";
 import { damageTo, guardCheckpoint, guardReadable } from "../store/guards.js";
+import { hashOfBlocked } from "../store/profile-rules.js";
 import { absorbedSettings, keyedSources } from "../store/rules.js";
 import { loadState, type State } from "../store/state.js";
 
@@ -85,6 +88,7 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
     ...mappingChecks(labelled),
     ...(mayRefuse(state.rules.policy) ? [refusalCheck(state.tables, tables)] : []),
     ...(state.rules.policy.matches.length > 0 ? [matchCheck(state.tables, tables)] : []),
+    ...(await profileChecks(session, state)),
   ];
   const summary = (found: readonly VerifyProblem[]) => (found.length > 0 ? counted(found.length, "problem") : "sound");
   const problems = await session.step(STEPS.mapping, () => check(session, checks), summary);
@@ -95,6 +99,13 @@ async function checkAll(session: Session, state: State): Promise<VerifyProblem[]
       logChecks(await session.scratch("replayed", replayLog(state.epoch, state.lastRunId)), state.logSinceRunId),
     );
   return [...problems, ...(await session.step(STEPS.log, checkLog, summary))];
+}
+
+/** A change to `blocked` reaches the profiles only with the next run. */
+async function profileChecks(session: Session, { rules, tables }: State): Promise<Check[]> {
+  const { config } = session;
+  if (hashOfBlocked(config, rules.profile.junkTypes) !== rules.profile.blocked) return [];
+  return [profileCheck(await session.scratch("profiles", compareAllProfiles(profilingOf(config, rules, tables), 0)))];
 }
 
 async function resolveAll(session: Session, state: State, judged: Sql): Promise<Groups> {

@@ -1,10 +1,14 @@
 import { cleaningOfType } from "../../../sql/clean/normalize.js";
+import { allProfiles } from "../../../sql/derive/profiles.js";
+import { STORED } from "../../../sql/store/overlay.js";
 import { FORMAT_VERSION } from "../../../sql/store/tables.js";
 import { withCleaning } from "../../config/model.js";
 import { objectsFor } from "../derive/objects.js";
+import { profilingOf } from "../derive/profiles.js";
 import { Session } from "../session.js";
 import { Lease } from "../store/lease.js";
 import { toFormat2 } from "../store/migrations/format-2.js";
+import { profileRulesOf } from "../store/profile-rules.js";
 import { absorbedSettings, NOTHING_SEEN, rulesAfter } from "../store/rules.js";
 import { isOutdated, loadAnyFormat } from "../store/state.js";
 
@@ -25,9 +29,15 @@ export async function migrate(session: Session): Promise<MigrationResult> {
     const state = await loadAnyFormat(session);
     if (!isOutdated(state)) return;
     // Views that were made before the first run committed came from the config.
-    const rules = state.lastRunId > 0 ? state.rules : rulesAfter(session.config, state.rules, NOTHING_SEEN, []);
-    const cleaning = cleaningOfType(absorbedSettings(withCleaning(session.config, 1), rules));
-    await toFormat2(session, state, claim, { objects: objectsFor(rules, session.config), cleaning });
+    const config = { ...session.config, traits: [], metrics: [] };
+    const stored = state.lastRunId > 0 ? state.rules : rulesAfter(config, state.rules, NOTHING_SEEN, []);
+    const rules = { ...stored, profile: profileRulesOf(config, stored) };
+    await toFormat2(session, state, claim, {
+      objects: objectsFor(rules, config),
+      cleaning: cleaningOfType(absorbedSettings(withCleaning(config, 1), rules)),
+      rules,
+      profiles: allProfiles(profilingOf(config, rules, STORED), state.lastRunId),
+    });
   });
   return { outcome: "migrated", ...result };
 }

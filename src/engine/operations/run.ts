@@ -4,6 +4,7 @@ import type { BoundFeed } from "../read/bind.js";
 import type { Poll } from "../read/poll.js";
 import type { ReadRequest } from "../read/select.js";
 import { Session } from "../session.js";
+import { isReshaped, isSameProfile } from "../store/profile-rules.js";
 import { NOTHING_SEEN, rulesAfter, type StoredFact } from "../store/rules.js";
 import { afresh, nextRunId, type State } from "../store/state.js";
 import type { WorkedRun } from "../write.js";
@@ -22,13 +23,18 @@ export const incrementalRun = (session: Session, request: ReadRequest): Operatio
       if (isFirst && !all.some(({ hasNews }) => hasNews)) return [];
       return all.filter((poll) => isDue(poll, base) || poll.feed.tracking?.isUntracked);
     });
+    const rules = isFirst ? base.rules : rulesAfter(session.config, base.rules, NOTHING_SEEN, layouts);
+    const reshapes = isReshaped(session.config, base.rules, rules);
+    const isIdle = (run: WorkedRun) => !reshapes && !polls.some((poll) => isDue(poll, base)) && addsNothing(run);
+    if (polls.length === 0 && (reshapes || !isSameProfile(rules.profile, base.rules.profile)))
+      return { base, gather: async () => ({ tables: base.tables }), isIdle };
     if (polls.length === 0)
       return {
         base: isFirst ? { ...base, rules: rulesAfter(session.config, base.rules, NOTHING_SEEN, layouts) } : base,
       };
     const prior = isFirst ? priorOfEpoch(undefined, undefined, nextRunId(base)) : undefined;
     const gather = async () => ({ ...(await gatherRows(session, base, polls.map(wholeIfUntracked))), prior });
-    return { base, gather, isIdle: (run) => !polls.some((poll) => isDue(poll, base)) && addsNothing(run) };
+    return { base, gather, isIdle };
   },
 });
 
@@ -38,7 +44,8 @@ const isDue = ({ feed, hasNews }: Poll, base: State): boolean => hasNews || need
 const wholeIfUntracked = (poll: Poll): Poll =>
   poll.feed.tracking?.isUntracked ? { ...poll, range: { ...poll.range, from: null }, replay: true } : poll;
 
-const addsNothing = ({ intake, facts }: WorkedRun): boolean =>
+const addsNothing = ({ intake, facts, profiles }: WorkedRun): boolean =>
+  !profiles?.differs &&
   !intake?.batch?.freshRows &&
   [intake?.records, ...(intake?.revised ?? [])].every((part) => !part?.changes.some(({ add }) => add?.count)) &&
   facts.every(({ oldestNew, result }) => oldestNew === null && result.written + result.deleted === 0);

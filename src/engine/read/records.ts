@@ -1,6 +1,7 @@
 import { type Sql, unionAll } from "../../../sql/fragment.js";
 import { keyedForm } from "../../../sql/read/form.js";
-import { offerRecords, RECORD_STORE, tallyRecords } from "../../../sql/read/records.js";
+import { RECORD_STORE } from "../../../sql/read/record-store.js";
+import { offerRecords, tallyRecords } from "../../../sql/read/records.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { RECORD_HISTORY } from "../../../sql/store/history.js";
 import { rankVersions } from "../../../sql/store/ranking.js";

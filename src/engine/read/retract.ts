@@ -2,7 +2,7 @@ import type { TableDefinition } from "../../../sql/dialect.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { anyOf, integer, sql } from "../../../sql/fragment.js";
 import { key } from "../../../sql/functions.js";
-import { RECORD_STORE } from "../../../sql/read/records.js";
+import { RECORD_STORE } from "../../../sql/read/record-store.js";
 import { turnedVersions } from "../../../sql/read/withdraw.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
 import type { TableChange } from "../../../sql/store/change.js";

@@ -23,7 +23,7 @@ import { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import { Session } from "../session.js";
 import type { StoredRules } from "../store/rules.js";
-import { matchTypesFor } from "../store/rules.js";
+import { hasTraitTables, matchTypesFor } from "../store/rules.js";
 
 /** What a run does to the pairs of the match rules. */
 export interface Matches {
@@ -43,9 +43,7 @@ export function matchingOf(config: Config, rules: StoredRules, policy: Policy): 
     policy,
     types: matchTypesFor(config, rules),
     reusesIds: sourcesReusingIds(giving),
-    hasTraitTables: [...config.sources.map(({ name }) => name), ...rules.sources.keys()].some((name) =>
-      name.endsWith(".traits"),
-    ),
+    hasTraitTables: hasTraitTables(config, rules),
   };
 }
 

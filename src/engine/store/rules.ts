@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { MatchRule } from "../../../sql/settings.js";
 import { NO_POLICY, type Party, type Policy, type SettingsByType, settingsOf } from "../../../sql/settings.js";
 import type { FactLayout, Match } from "../../../sql/store/facts.js";
+import type { ProfileRules } from "../../../sql/store/profile-rules.js";
+import { ENTITY_COLUMNS, NO_PROFILE_RULES } from "../../../sql/store/profile-rules.js";
 import type { Keyed } from "../../../sql/store/source-versions.js";
-import { ENTITY_COLUMNS } from "../../../sql/store/tables.js";
 import { type Config, describeColumn } from "../../config/model.js";
 import {
   configKey,
@@ -18,6 +19,7 @@ import {
   typeRule,
 } from "./config-rules.js";
 import { withSlugs } from "./names.js";
+import { declaredTraits, profileRulesOf, typesNamed } from "./profile-rules.js";
 
 export interface StoredFact extends FactLayout {
   readonly rule: FactRule;
@@ -39,6 +41,9 @@ export interface StoredRules {
   readonly policy: Policy;
   /** The types that are named like a match rule's trait, as the epoch began. What they drop must not change under its pairs. */
   readonly matchTypes: SettingsByType | null;
+  readonly profile: ProfileRules;
+  /** The stored profiles tell of every change after this run. */
+  readonly profilesSince: number;
   /** For the hashes of what has been forgotten. NULL until something is. */
   readonly salt: string | null;
   /** Whether a forget has been lifted while stand-ins for ids were stored. */
@@ -62,6 +67,8 @@ export function parseRules(json: string | null): StoredRules {
     autofilter: stored.autofilter ?? null,
     policy: { ...NO_POLICY, ...stored.policy },
     matchTypes: stored.matchTypes ? new Map(stored.matchTypes) : null,
+    profile: stored.profile ?? NO_PROFILE_RULES,
+    profilesSince: stored.profilesSince ?? 0,
     salt: stored.salt ?? null,
     restoresIds: stored.restoresIds ?? false,
     lastRunOfFormat1: stored.lastRunOfFormat1 ?? 0,
@@ -72,6 +79,9 @@ export const NO_RULES = parseRules(null);
 
 export const keyedSources = ({ sources }: StoredRules): Keyed[] =>
   [...sources].flatMap(([name, rule]) => (rule.key ? keyedBy(name, rule) : []));
+
+export const hasTraitTables = (config: Config, { sources }: StoredRules): boolean =>
+  [...config.sources.map(({ name }) => name), ...sources.keys()].some((name) => name.endsWith(".traits"));
 
 export const serializeRules = (rules: StoredRules): string =>
   JSON.stringify(rules, (_, value: unknown) => (value instanceof Map ? [...value] : value));
@@ -110,10 +120,8 @@ export function policyFor(config: Config, { policy, sources }: StoredRules): Pol
 }
 
 export function matchTypesFor(config: Config, { matchTypes }: StoredRules): SettingsByType {
-  const declared = config.sources.flatMap(({ identifiers = [] }) => identifiers.map(({ type }) => type.toLowerCase()));
   const traits = config.policy.matches.flatMap(({ same, similar }) => [...same, ...similar]);
-  const types = traits.filter((trait) => config.identifiers.has(trait) || declared.includes(trait));
-  return matchTypes ?? new Map(types.map((type) => [type, settingsOf(config.identifiers, type)]));
+  return matchTypes ?? new Map(typesNamed(config, traits));
 }
 
 const describeMatch = ({ name, same, similar, entity, max_group }: MatchRule): string =>
@@ -179,23 +187,23 @@ export function rulesAfter(config: Config, before: StoredRules, seen: Seen, fact
   );
   const read = config.sources.filter(({ source }) => seen.sources.has(source));
   const storedFacts = config.facts.filter(({ name }) => facts.some((fact) => fact.name === name));
-  const traits = config.sources.flatMap((source) => source.traits).map(({ name }) => name);
+  const traits = declaredTraits(config);
+  const taken = [...ENTITY_COLUMNS, ...before.profile.columns.map(([, column]) => column)];
   const declared = config.sources.flatMap((source) => source.identifiers ?? []).map(({ entity }) => entity);
   const pins = [...before.pinned, ...[...read, ...storedFacts].flatMap(pinsOf)];
-  return {
+  const rules = {
+    ...before,
     identifiers: new Map([...before.identifiers, ...types]),
     sources: new Map([...before.sources, ...read.map((source) => [source.name, sourceRule(source)] as const)]),
     facts: new Map([...before.facts, ...facts.map((fact) => [fact.name, fact] as const)]),
     pinned: [...new Map(pins.map((pin) => [pinKey(pin), pin])).values()],
     entityTypes: withSlugs(before.entityTypes, ["person", "group", ...declared, ...seen.entityTypes], []),
     traits: new Map(
-      [...withSlugs(before.traits, [...traits, ...(seen.traits ?? [])], ENTITY_COLUMNS)].slice(0, MAX_TRAIT_COLUMNS),
+      [...withSlugs(before.traits, [...traits, ...(seen.traits ?? [])], taken)].slice(0, MAX_TRAIT_COLUMNS),
     ),
     autofilter: config.autofilter ?? null,
     policy: policyFor(config, before),
     matchTypes: config.policy.matches.length > 0 ? matchTypesFor(config, before) : null,
-    salt: before.salt,
-    restoresIds: before.restoresIds,
-    lastRunOfFormat1: before.lastRunOfFormat1,
   };
+  return { ...rules, profile: profileRulesOf(config, rules) };
 }

@@ -73,9 +73,9 @@ export interface State {
 
 export const nextRunId = ({ lastRunId }: State): number => lastRunId + 1;
 
-/** The state that a run from nothing builds on. The log, the decisions and the views' names outlive it. */
+/** The state that a run from nothing builds on. The log, the decisions, the profiles and the views' names outlive it. */
 export function afresh(state: State, epoch: number): State {
-  const { entityTypes, traits, policy, salt, facts } = state.rules;
+  const { entityTypes, traits, policy, salt, facts, profile, profilesSince } = state.rules;
   const stores = [...facts.values()].map((fact) => storeOf(fact).table);
   const emptied = [
     MAPPING,
@@ -95,7 +95,7 @@ export function afresh(state: State, epoch: number): State {
     rebuiltRunId: nextRunId(state),
     totals: { ...state.totals, entities: 0 },
     tables: state.tables.with(...emptied.map((table) => ({ table, remove: "all" as const }))),
-    rules: { ...NO_RULES, entityTypes, traits, policy, salt },
+    rules: { ...NO_RULES, entityTypes, traits, policy, salt, profile, profilesSince },
     marks: new Map(),
   };
 }

@@ -53,6 +53,7 @@ const drawn = fc.record({
   policy: onceIn(2, anyPolicy),
   keepsLinks: onceIn(4),
   hasRevision: onceIn(2),
+  pick: onceIn(2, fc.constantFrom("earliest", "most_frequent")),
   /** The `max_group` of a match rule, if there is one. */
   matchesUpTo: usually(fc.constantFrom(3, 5, 1000)),
   /** Whether a contact's new row takes the place of its last one in the source. */

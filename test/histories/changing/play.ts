@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { Consumer } from "../../support/consumer.js";
 import { groupsOf, membersOf } from "../../support/model.js";
 import { incremental, Project, sortRows } from "../../support/project.js";
 import { expectSound, yes } from "../../support/surgery.js";
@@ -14,7 +15,7 @@ const TABLES = {
   orders: { ...texts("id email card"), amount: "integer", gone: "boolean", _ingested_at: "timestamp" },
 } as const;
 
-async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevision, matchesUpTo }) {
+async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevision, matchesUpTo, pick }) {
   const contacts = {
     table: "contacts",
     key: "id",
@@ -38,6 +39,12 @@ async function create(warehouse: TestWarehouse, { policy, keepsLinks, hasRevisio
       web: { table: "web", identifiers: ["device", "user_id", "email", "card"], traits: ["name", "born"] },
     },
     facts: { orders: { table: "orders", key: "id", deleted: "gone", match: ["card", "email"] } },
+    traits: {
+      name: { pick: pick ?? undefined },
+      born: { prefer: ["contacts"] },
+      main_email: { from_identifier: "email", pick: pick ?? undefined },
+    },
+    metrics: { spent: { fact: "orders", sum: "amount" }, large: { fact: "orders", count: true, where: "amount > 9" } },
   });
   for (const [name, columns] of Object.entries(TABLES)) await project.createTable(name, columns);
   return project;
@@ -52,7 +59,8 @@ async function insert(project: Project, rows) {
 }
 
 const DERIVED = {
-  nexus_resolved_entity_traits: "entity_id trait_value",
+  nexus_resolved_entity_traits: "entity_id trait_value source",
+  nexus_entities: "entity_id first_seen_at last_seen_at is_known spent large",
   nexus_entity_participants: "entity_id source event_id",
   nexus_identifier_validity: "entity_id identifier_value valid_from valid_to",
   nexus_fact_orders: "entity_id id amount",
@@ -72,6 +80,13 @@ function withoutIds({ mapping, ...tables }) {
     groups: groupsOf(mapping),
     ...Object.fromEntries(Object.entries<any>(tables).map(([name, rows]) => [name, sortRows(rows.map(named))])),
   };
+}
+
+async function expectTotals(project: Project) {
+  const summed = await project.rows(
+    "SELECT entity_id, SUM(amount) AS spent FROM {nexus_fact_orders} WHERE entity_id IS NOT NULL GROUP BY entity_id",
+  );
+  expect(await project.read("nexus_entities", ["entity_id", "spent"], "spent <> 0")).toEqual(sortRows(summed));
 }
 
 class Player {
@@ -162,14 +177,19 @@ export async function playChanges(warehouse: TestWarehouse, { steps = [], ...set
   const [project, fresh] = [await create(warehouse, settings), await create(warehouse, settings)];
   try {
     const player = new Player(project, settings);
+    const [eager, lazy] = [new Consumer(project), new Consumer(project)];
     for (const [at, step] of steps.entries()) {
       await labelled(`Step ${at + 1} (${step.kind})`, async () => {
         await player[step.kind](step);
+        await eager.follow();
+        if (at % 3 === 0) await lazy.follow();
         if (player.rows.current().length === 0) return;
+        await expectTotals(project);
         if (!settings.policy?.perEntity) expect(groupsOf(await project.mapping())).toEqual(player.rows.groups());
       });
     }
     if (player.rows.current().length === 0) return;
+    await lazy.follow();
     await expectSound(project);
     const { findings } = await project.nexus().doctor();
     expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);

@@ -63,11 +63,16 @@ function match(model, order) {
 
 export function orders(model) {
   const versions = model.orders.toSorted(byStamp);
+  const rivals = (row) => versions.filter(({ id, seq }) => id === row.id && seq === row.seq);
+  // A deletion beats the live rows of its revision, unless they came later. Neither is a conflict.
+  const isBeaten = (row) => !row.gone && rivals(row).some(({ gone, lastStamp }) => gone && lastStamp >= row.lastStamp);
   const accepted = versions.filter(
-    (row) => row.id !== null && versions.find(({ id, seq }) => id === row.id && seq === row.seq) === row,
+    (row) =>
+      row.id !== null &&
+      (row.gone || isBeaten(row) || rivals(row).find((other) => !other.gone && !isBeaten(other)) === row),
   );
   const served = accepted
-    .filter((row) => !row.gone && !accepted.some(({ id, seq }) => id === row.id && seq > row.seq))
+    .filter((row) => !row.gone && !isBeaten(row) && !accepted.some(({ id, seq }) => id === row.id && seq > row.seq))
     .map((row) => ({ ...row, ...match(model, row) }));
   const rejected = versions
     .filter((row) => !accepted.includes(row))

@@ -33,10 +33,14 @@ const sightingsOf = (row) =>
 
 /** A version that is stored already keeps its first stamp, and is erased as far as its latest copy is. */
 function withCopies(stored, offered) {
-  const identity = (row) => JSON.stringify({ ...row, stamp: 0, isErased: 0, isScrubbed: 0 });
-  return firstOfEach([...stored, ...offered], identity).map((row) => ({
+  const identity = (row) => JSON.stringify({ ...row, stamp: 0, lastStamp: 0, isErased: 0, isScrubbed: 0 });
+  const all = [...stored, ...offered];
+  return firstOfEach(all, identity).map((row) => ({
     ...(offered.find((copy) => identity(copy) === identity(row)) ?? row),
     stamp: row.stamp,
+    lastStamp: Math.max(
+      ...all.filter((copy) => identity(copy) === identity(row)).map((copy) => copy.lastStamp ?? copy.stamp),
+    ),
   }));
 }
 

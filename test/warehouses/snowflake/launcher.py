@@ -18,7 +18,7 @@ import warnings
 from collections import defaultdict
 
 import uvicorn
-from fakesnow import info_schema
+from fakesnow import info_schema, transforms
 from fakesnow.variables import Variables
 from shortcut import skip_idle_passes
 from starlette.applications import Starlette
@@ -27,6 +27,9 @@ from starlette.routing import Route
 
 # The package has a function of the same name.
 server = importlib.import_module("fakesnow.server")
+
+# fakesnow adds up every column as floats, in case it is text. Snowflake keeps integers and decimals exact.
+transforms.numeric_agg_implicit_cast = lambda expression: expression
 
 DATABASE = sys.argv[1]
 LOCK_TIMEOUT = "000625"

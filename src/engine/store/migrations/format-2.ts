@@ -1,10 +1,12 @@
 import { failure } from "../../../../adapters/errors.js";
-import { ownTable, type Sql } from "../../../../sql/fragment.js";
+import { ownTable, type Sql, subquery } from "../../../../sql/fragment.js";
 import { createTable, dropTable } from "../../../../sql/functions.js";
 import { countOf, countRows } from "../../../../sql/relations.js";
 import { storeName } from "../../../../sql/store/facts.js";
+import { tableOf } from "../../../../sql/store/literals.js";
 import {
   completeDecisions,
+  completeRecords,
   copyRows,
   EMPTY_TABLES,
   FORMAT_1_ROWS,
@@ -12,11 +14,14 @@ import {
   NEW_COLUMNS,
   NEW_TABLES,
 } from "../../../../sql/store/migrations/format-2.js";
+import { STORED } from "../../../../sql/store/overlay.js";
+import { PROFILES } from "../../../../sql/store/profile-table.js";
 import type { Claim } from "../../../../sql/store/state.js";
 import { DECISIONS, RECORDS, TABLES } from "../../../../sql/store/tables.js";
 import { counted, formatCount } from "../../phrases.js";
 import { Session } from "../../session.js";
 import { addMissingColumns, amend, install, type Objects } from "../install.js";
+import type { StoredRules } from "../rules.js";
 import { serializeRules } from "../rules.js";
 import type { State } from "../state.js";
 
@@ -25,6 +30,9 @@ interface Targets {
   readonly objects: Objects;
   /** The JSON that a decision records of how its identifier type was cleaned. */
   readonly cleaning: Sql;
+  readonly rules: StoredRules;
+  /** Works out the profiles, once the other tables are ready. */
+  readonly profiles: Sql;
 }
 
 /** Each step can be repeated, and the format's number changes last. */
@@ -32,7 +40,7 @@ export async function toFormat2(
   session: Session,
   state: State,
   claim: Claim,
-  { objects, cleaning }: Targets,
+  { objects, cleaning, rules, profiles }: Targets,
 ): Promise<void> {
   const catalog = new Set(state.catalog);
   for (const table of NEW_COLUMNS.filter(({ name }) => catalog.has(name))) await addMissingColumns(session, table);
@@ -48,14 +56,24 @@ export async function toFormat2(
   if (catalog.has(DECISIONS.name)) await session.execute(completeDecisions(cleaning));
   const stores = [RECORDS.name, ...[...state.rules.facts.values()].map(({ slug }) => storeName(slug))];
   for (const store of stores.filter((name) => catalog.has(name))) await session.execute(hashKeys(store));
+  if (catalog.has(RECORDS.name)) await session.execute(completeRecords);
   // A view over a missing table cannot be made. The run that mends the table makes it.
-  if (TABLES.every(({ name }) => catalog.has(name))) await install(session, { ...state, catalog }, claim, objects);
+  if (TABLES.every(({ name }) => catalog.has(name))) {
+    for (const statement of STORED.only(PROFILES, subquery(profiles)).statements()) await session.execute(statement);
+    await install(session, { ...state, catalog }, claim, objects);
+  }
   await session.execute({ name: `drop ${FORMAT_1_ROWS}`, sql: dropTable(FORMAT_1_ROWS) });
   await amend(session, claim, {
     format_version: 2,
     cleaning_version: 1,
     spellings: catalog.has(NEW_TABLES.spellings) ? countOf(ownTable(NEW_TABLES.spellings)) : 0,
-    rules: serializeRules({ ...state.rules, lastRunOfFormat1: state.lastRunId }),
+    profile_rows: countOf(tableOf(PROFILES)),
+    rules: serializeRules({
+      ...state.rules,
+      profile: rules.profile,
+      profilesSince: state.lastRunId,
+      lastRunOfFormat1: state.lastRunId,
+    }),
   });
 }
 
