@@ -77,7 +77,11 @@ function readText(path: string): string {
 }
 
 /** Reads YAML with every scalar as written, so that 007 stays 007, and with variables expanded in values. */
-export function readDocument(path: string, name: string, environment: NodeJS.ProcessEnv): ConfigDocument {
+export function readDocument(
+  path: string,
+  name: string,
+  environment: Readonly<Record<string, string | undefined>>,
+): ConfigDocument {
   // Variables are hidden from the parser: their braces would end a {flow: map}, and their values must not become YAML.
   const variables: RegExpExecArray[] = [];
   const source = readText(path)
