@@ -102,7 +102,7 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     matches,
     rewrite,
     replaceAll: (value, pattern, replacement) => `REGEXP_REPLACE(${value}, ${pattern}, ${quoteText(replacement)})`,
-    position: (part, value) => `POSITION(${part} IN ${value})`,
+    position: (part, value) => `CHARINDEX(${part}, ${value})`,
     editDistance: (value, other) => `EDITDISTANCE(${value}, ${other})`,
     joined: (value, separator) => `LISTAGG(${value}, ${quoteText(separator)})`,
     once: (value, expression) => expression(value),
