@@ -24,8 +24,25 @@ export type CommitOutcome = "committed" | "fenced_out" | "unknown";
 export interface Usage {
   /** Statements that the warehouse ran, each one of a transaction counted. */
   readonly statements: number;
-  /** NULL where the warehouse does not bill by the byte. */
+  /** NULL where the warehouse does not bill by the byte, or has withheld a bill. */
   readonly bytesBilled: number | null;
+  readonly isBillWithheld?: boolean;
+  /** Only where the warehouse says so: how many statements were given masked values. */
+  readonly maskedReads?: number;
+}
+
+/** How a user's table is split up, where only a test on one column spares a read of it all. */
+export interface Partitioning {
+  readonly column: Column;
+  /** Only where the warehouse fills the column with the start of the hour, day, month or year of loading: that span, in microseconds. */
+  readonly loadSpan?: bigint;
+  /** Whether a query with no such test is refused. */
+  readonly isRequired: boolean;
+}
+
+export interface TableFacts {
+  readonly columns: readonly Column[];
+  readonly partitioning: Partitioning | undefined;
 }
 
 export interface OpenFiles {
@@ -61,6 +78,12 @@ export interface Connection {
   tablesIn(schema: readonly NamePart[]): Promise<string[]>;
   /** The columns of a table or bracketed query, without reading its rows. */
   describe(relation: Sql): Promise<Column[]>;
+  /** Only where that tells more than `describe`, and needs no right to every column. Nothing for a view. */
+  describeTable?(table: readonly NamePart[]): Promise<TableFacts | undefined>;
+  /** Only where there are such: those of a relation's columns that nexus cannot keep a copy of, each with its true type. */
+  unstorable?(relation: Sql, columns: readonly Column[]): Promise<Column[]>;
+  /** Only where the warehouse bills by the byte: what a statement would bill, found free of charge. NULL where it will not say. */
+  estimate?(statement: Statement): Promise<number | null>;
   /** Only where the connection is exclusive: whether this is a stored table, which then cannot change under a run. */
   holdsStill?(relation: Sql): Promise<boolean>;
   /** Only where a LIMIT does not lower the bill: a table's first rows, free of charge, or nothing where they are not. */
@@ -84,6 +107,8 @@ export interface ConnectOptions {
   readonly directory: string;
   /** The command writes only scratch tables. */
   readonly readOnly: boolean;
+  /** The command only tries the warehouse out, so what connecting has to create goes again at the close. */
+  readonly isTrial?: boolean | undefined;
   /** Ends a wait for another call of this process. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -8,3 +8,11 @@ export const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
 export const between = (quote: string): string => `${quote}[^]*?(?:${quote}|$)`;
 
 export const withEscapes = (quote: string): string => String.raw`${quote}(?:\\[^]?|[^\\])*?(?:${quote}|$)`;
+
+/** DuckDB's too. */
+export const POSTGRES_LEXICON = {
+  comment: [lineComment("--"), BLOCK_COMMENT].join("|"),
+  quoted: [between("'"), between('"'), `[eE]${withEscapes("'")}`, String.raw`(?<tag>\$\w*\$)[^]*?(?:\k<tag>|$)`].join(
+    "|",
+  ),
+};

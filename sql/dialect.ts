@@ -20,6 +20,8 @@ export interface Column {
   readonly kind: ColumnKind;
   /** The warehouse's own name for the type, valid in DDL. */
   readonly type: string;
+  /** Only where nexus has named it, in a SELECT over the user's rows. */
+  readonly isOwn?: true;
 }
 
 /** One part of a dotted table name that a user wrote. */
@@ -54,8 +56,10 @@ export interface TableDefinition {
   readonly columns: Readonly<Record<string, ColumnType>>;
   /** An integer column with few values, which reads filter on. */
   readonly partitionBy?: string;
-  /** The columns that reads probe, most used first. */
+  /** The columns to order it by, most used first. */
   readonly clusterBy?: readonly string[];
+  /** Only for a table that grows with history: the columns by which a run looks rows up. */
+  readonly probedBy?: readonly string[];
 }
 
 /** How many bits `Dialect.key` gives. With billions of keys stored, a batch's new ones still seldom meet any. */
@@ -148,6 +152,25 @@ export interface Dialect {
   createScratch(name: string, select: string): string;
   /** Replaces the view where it exists. */
   createView(name: string, select: string): string;
+
+  // Each of the rest is given only where the usual SQL will not do.
+
+  /** In place of LOWER, for every script. */
+  lower?(value: string): string;
+  /** In place of QUALIFY: a SELECT of the rows of a table, as `candidates`, that pass a test over a window. */
+  qualify?(table: string, test: string): string;
+  /** Keeps a SELECT's expressions from being copied into each place that names them. */
+  computed?(select: string): string;
+  /** A user's column as its `type`, where it is not of just that type. */
+  storable?(value: string, column: Column): string | undefined;
+  /** In place of COUNT(*) on one of nexus's tables, where that would read it all. */
+  rowCount?(name: string): string;
+  /** The type that SUBSTR takes a position in, where that is not `integer`. */
+  readonly positionType?: string;
+  /** A SELECT of some columns of those tables whose names are a `prefix` and one of `suffixes`. Absent where tables are never split so. */
+  shards?(prefix: readonly NamePart[], suffixes: readonly string[], columns: string): string;
+  /** Whether a step of a WITH is worked out again wherever it is named. */
+  readonly repeatsSteps?: boolean;
 }
 
 export const SCRATCH_PREFIX = "nexus_tmp_";

@@ -10,6 +10,8 @@ export interface Sql {
 export interface Statement {
   readonly name: string;
   readonly sql: Sql;
+  /** It only keeps or frees the lease, or asks how a commit ended. No other statement and no cap may hold it up. */
+  readonly isUpkeep?: boolean;
 }
 
 export interface View {
@@ -111,4 +113,5 @@ export const ownName = (name: string): Sql => ({ render: (dialect) => dialect.ow
 export const ownTable = (name: string): Sql => ({ render: (dialect) => dialect.ownTable(name) });
 export const scratchTable = (name: string): Sql => ({ render: (dialect) => dialect.scratchTable(name) });
 export const userTable = (parts: readonly NamePart[]): Sql => ({ render: (dialect) => dialect.userTable(parts) });
-export const columnName = (column: Column): Sql => ({ render: (dialect) => dialect.exactName(column.name) });
+export const columnName = ({ name, isOwn }: Column): Sql =>
+  isOwn ? ownName(name) : { render: (dialect) => dialect.exactName(name) };

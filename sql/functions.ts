@@ -6,6 +6,9 @@ import { LATEST, stampFromMicros } from "./stamp.js";
 export const now: Sql = { render: (d) => d.now };
 export const epochMicros = (value: Sql): Sql => ({ render: (d) => d.epochMicros(value.render(d)) });
 export const trim = (value: Sql): Sql => ({ render: (d) => d.trim(value.render(d)) });
+export const lower = (value: Sql): Sql => ({
+  render: (d) => d.lower?.(value.render(d)) ?? `LOWER(${value.render(d)})`,
+});
 export const compose = (value: Sql): Sql => ({ render: (d) => d.compose(value.render(d)) });
 export const md5 = (value: Sql): Sql => ({ render: (d) => d.md5(value.render(d)) });
 export const key = (value: Sql): Sql => ({ render: (d) => d.key(value.render(d)) });
@@ -21,6 +24,15 @@ export const checksum = (values: readonly Sql[]): Sql => ({
 export const textOfValue = (value: Sql, kind: ColumnKind): Sql => ({ render: (d) => d.toText(value.render(d), kind) });
 
 export const textOf = (column: Column): Sql => textOfValue(columnName(column), column.kind);
+
+/** A user's column as nexus's tables can hold it. */
+export const storable = (column: Column): Sql => ({
+  render(d) {
+    const name = d.exactName(column.name);
+    const value = d.storable?.(name, column);
+    return value ? `${value} AS ${name}` : name;
+  },
+});
 
 export const jsonObject = (members: readonly (readonly [string, Sql])[]): Sql => ({
   render: (d) => d.jsonObject(members.map(([name, value]) => [name, value.render(d)])),
@@ -54,9 +66,17 @@ export const present = (value: Sql): Sql => sql`NULLIF(${trim(value)}, '')`;
 
 export const countWhere = (test: Sql): Sql => sql`COUNT(CASE WHEN ${test} THEN 1 END)`;
 
+/** Postgres takes at most 100 arguments. */
+const MOST_JOINED = 50;
+
 /** Joins texts so that no two different lists give the same result: each carries its length, and NULL is a dot. */
-export const packed = (values: readonly Sql[]): Sql =>
-  sql`CONCAT(${list(values.map((value) => sql`COALESCE(${cast(sql`LENGTH(${value})`, "text")} || ':', '.'), COALESCE(${value}, '')`))})`;
+export function packed(values: readonly Sql[]): Sql {
+  if (values.length > MOST_JOINED) {
+    const half = Math.ceil(values.length / 2);
+    return sql`CONCAT(${packed(values.slice(0, half))}, ${packed(values.slice(half))})`;
+  }
+  return sql`CONCAT(${list(values.map((value) => sql`COALESCE(${cast(sql`LENGTH(${value})`, "text")} || ':', '.'), COALESCE(${value}, '')`))})`;
+}
 
 export const replace = (value: Sql, pattern: string, replacement: string): Sql => ({
   render: (d) => d.rewrite(value.render(d), [pattern, replacement]),
@@ -90,3 +110,12 @@ export const editDistance = (one: Sql, other: Sql): Sql => ({
   render: (d) => d.editDistance(one.render(d), other.render(d)),
 });
 export const fromText = (value: Sql, type: Scalar): Sql => ({ render: (d) => d.fromText(value.render(d), type) });
+
+/** How many rows one of nexus's tables holds. */
+export const rowCount = (name: string): Sql => ({
+  render: (d) => d.rowCount?.(name) ?? `(SELECT COUNT(*) FROM ${d.ownTable(name)} AS counted)`,
+});
+
+export const asPosition = (value: Sql): Sql => ({
+  render: (d) => `CAST(${value.render(d)} AS ${d.positionType ?? d.types.integer})`,
+});

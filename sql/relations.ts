@@ -30,14 +30,20 @@ interface Ranking {
 /** The first rows of each group of a table. */
 export function firstPer(table: Sql, { per, order, most = 1, ties = false }: Ranking): Sql {
   const place = sql`${ties ? sql`DENSE_RANK` : sql`ROW_NUMBER`}() OVER (${per ? sql`PARTITION BY ${per} ` : nothing}ORDER BY ${order})`;
-  return sql`
-    (
-      SELECT *
-      FROM ${table} AS candidates
-      WHERE TRUE
-      QUALIFY ${place} ${most === 1 ? sql`=` : sql`<=`} ${integer(most)}
-    )`;
+  const isFirst = sql`${place} ${most === 1 ? sql`=` : sql`<=`} ${integer(most)}`;
+  const qualified = sql`
+    SELECT *
+    FROM ${table} AS candidates
+    WHERE TRUE
+    QUALIFY ${isFirst}`;
+  return subquery({
+    render: (d) => d.qualify?.(table.render(d), isFirst.render(d)) ?? qualified.render(d),
+  });
 }
+
+/** A subquery with costly columns, each of which is worked out once however often it is named. */
+export const computed = (select: Sql): Sql =>
+  subquery({ render: (d) => d.computed?.(select.render(d)) ?? select.render(d) });
 
 /** A select list of these columns, each as it is unless `cells` gives it. */
 export const columnsWith = (columns: readonly string[], cells: Readonly<Record<string, Sql>>): Sql =>

@@ -1,9 +1,11 @@
 export { NexusError } from "../adapters/errors.js";
 export type { AuditOptions, AuditResult } from "./audit/audit.js";
 export type { ConfigInput } from "./config/schema.js";
+export type { Checked, CheckResult } from "./engine/check/check.js";
 export type { Change, ChangeFeed, ChangeList, ChangeOptions } from "./engine/inspect/changes.js";
 export type { DecisionList, StoredDecision } from "./engine/inspect/decisions.js";
 export type { Diagnosis } from "./engine/inspect/doctor.js";
+export type { Estimate } from "./engine/inspect/estimate.js";
 export type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
 export type { Explanation, PathStep } from "./engine/inspect/explain.js";
 export type { Finding } from "./engine/inspect/findings.js";
@@ -26,6 +28,7 @@ export { type InitFromOptions, type InitFromResult, initFrom } from "./init/from
 export { type InitOptions, type InitResult, init } from "./init/init.js";
 export { Nexus } from "./nexus.js";
 export type {
+  EstimateOptions,
   FullRefreshOptions,
   LookupOptions,
   NexusOptions,

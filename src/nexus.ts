@@ -1,14 +1,13 @@
-import type { Connection } from "../adapters/connection.js";
-import { hasCode, refusal } from "../adapters/errors.js";
-import { connect } from "../adapters/index.js";
+import { refusal } from "../adapters/errors.js";
 import { DURATION_HINT, parseDuration } from "../adapters/settings.js";
 import type { AuditOptions, AuditResult } from "./audit/audit.js";
-import { loadConfig } from "./config/load.js";
-import type { Config } from "./config/model.js";
+import { Connector } from "./connector.js";
+import type { CheckResult } from "./engine/check/check.js";
 import type { ChangeOptions } from "./engine/inspect/changes.js";
 import { type Change, type ChangeFeed, type ChangeList, streamChanges } from "./engine/inspect/changes.js";
 import { type DecisionList, storedDecisions } from "./engine/inspect/decisions.js";
 import type { Diagnosis } from "./engine/inspect/doctor.js";
+import type { Estimate } from "./engine/inspect/estimate.js";
 import type { EvaluateOptions, Evaluation } from "./engine/inspect/evaluate.js";
 import type { Explanation } from "./engine/inspect/explain.js";
 import type { Entity } from "./engine/inspect/lookup.js";
@@ -22,16 +21,14 @@ import type { ForgetOptions } from "./engine/operations/requests.js";
 import { incrementalRun } from "./engine/operations/run.js";
 import { guardSubject, type OperationOptions, type Subject } from "./engine/operations/subject.js";
 import type { UndoOptions } from "./engine/operations/undo.js";
-import { type Mode, type Operation, runPipeline } from "./engine/pipeline.js";
+import { type Mode, runPipeline } from "./engine/pipeline.js";
 import type { RunResult } from "./engine/result.js";
-import { Session } from "./engine/session.js";
-import { OUTDATED } from "./engine/store/state.js";
 import type { ExportOptions, ExportResult } from "./export/export.js";
 import type { DraftedSource } from "./init/draft.js";
+import type { EstimateOptions } from "./options.js";
 import {
   type FullRefreshOptions,
   type LookupOptions,
-  type NexusOptions,
   type RangeOptions,
   type RepairOptions,
   type RunOptions,
@@ -50,14 +47,7 @@ const modeOf = ({ yes, acceptThresholds }: OperationOptions & ThresholdOptions):
  * What the commands do, as methods. Each call connects, works and disconnects, and gives what the command prints with
  * `--json`. Expected failures are thrown as NexusError. Code that a cron job does not need is loaded on its first use.
  */
-export class Nexus {
-  private readonly config: Config;
-
-  /** Reads and checks the config. */
-  constructor(private readonly options: NexusOptions = {}) {
-    this.config = loadConfig(options.config, options.target);
-  }
-
+export class Nexus extends Connector {
   async run({
     incremental = this.config.incremental,
     until,
@@ -74,6 +64,19 @@ export class Nexus {
     }
     const { refresh } = await import("./engine/operations/refresh.js");
     return this.operate(mode, (session) => refresh(session, { kind: "plain", until: request.until }));
+  }
+
+  /** On BigQuery: what `run` would bill, from calls that cost nothing. */
+  async estimate({ incremental = this.config.incremental, until, select }: EstimateOptions = {}): Promise<Estimate> {
+    const request = { until: stampOption("--until", until), select };
+    const { estimate } = await import("./engine/inspect/estimate.js");
+    return this.connected(true, (session) => estimate(session, request, incremental));
+  }
+
+  /** Tries signing in, each grant and the SQL that nexus depends on. It leaves nothing behind. */
+  async check(): Promise<CheckResult> {
+    const { check, failedSignIn } = await import("./engine/check/check.js");
+    return this.connect(false, true).then((connection) => this.within(connection, true, check), failedSignIn);
   }
 
   async fullRefresh({
@@ -248,42 +251,5 @@ export class Nexus {
   async draftSource(from: string, directory = this.config.directory): Promise<DraftedSource> {
     const { draftSource } = await import("./init/draft.js");
     return this.session(true, (session) => draftSource(session, from, directory));
-  }
-
-  /** @internal Tests wrap the connection, to plant faults. */
-  protected connect(readOnly: boolean): Promise<Connection> {
-    return connect(this.config.warehouse, { directory: this.config.directory, readOnly, signal: this.options.signal });
-  }
-
-  private operate(mode: Mode, operation: (session: Session) => Operation): Promise<RunResult> {
-    return this.session(mode.dryRun, (session) => runPipeline(session, operation(session), mode));
-  }
-
-  /** Work that finds an older format starts again after a migration, which needs a connection that may write. */
-  private async session<T>(readOnly: boolean, work: (session: Session) => Promise<T>): Promise<T> {
-    try {
-      return await this.connected(readOnly, work);
-    } catch (outdated) {
-      if (!hasCode(outdated, OUTDATED)) throw outdated;
-      const { from_format, format_version } = await this.migrate().catch((error: unknown) => {
-        throw hasCode(error, "database_read_only", "permission_denied") ? outdated : error;
-      });
-      return this.connected(readOnly, (session) => {
-        if (from_format !== format_version)
-          session.warn(
-            `Migrated the stored tables from format ${from_format} to ${format_version}. No answer has changed.`,
-          );
-        return work(session);
-      });
-    }
-  }
-
-  private async connected<T>(readOnly: boolean, work: (session: Session) => Promise<T>): Promise<T> {
-    const session = new Session(await this.connect(readOnly), this.config, readOnly, this.options);
-    try {
-      return await work(session);
-    } finally {
-      await session.close();
-    }
   }
 }

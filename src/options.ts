@@ -27,6 +27,8 @@ export interface RunOptions extends ThresholdOptions {
   readonly dryRun?: boolean | undefined;
 }
 
+export type EstimateOptions = Pick<RunOptions, "incremental" | "until" | "select">;
+
 export interface FullRefreshOptions extends ThresholdOptions {
   /** Without this, nothing is written and the result is a preview. */
   readonly epoch?: boolean | undefined;

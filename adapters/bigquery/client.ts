@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { BigQuery, BigQueryOptions } from "@google-cloud/bigquery";
 import { z } from "zod";
 import { driverMissing, messageOf, refusal } from "../errors.js";
-import { credentialsFault } from "./faults.js";
+import { credentialsFault, DRIVE_SCOPE } from "./faults.js";
 import type { BigQuerySettings } from "./settings.js";
 
 const keyFile = z.looseObject({ type: z.string(), private_key: z.string().optional() });
@@ -50,7 +50,7 @@ export async function createClient(settings: BigQuerySettings, directory: string
   const fromEnvironment = process.env.GOOGLE_APPLICATION_CREDENTIALS;
   if (keyFilename) checkKeyFile(keyFilename, "warehouse.key_file");
   else if (fromEnvironment) checkKeyFile(fromEnvironment, "GOOGLE_APPLICATION_CREDENTIALS");
-  const client = new Client({ ...options, keyFilename });
+  const client = new Client({ ...options, keyFilename, scopes: [DRIVE_SCOPE] });
   // Without credentials the SDK would carry on anonymously.
   await client.authClient.getClient().catch((error: unknown) => {
     throw credentialsFault(`Found no usable Google credentials: ${messageOf(error)}`);

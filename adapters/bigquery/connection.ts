@@ -1,17 +1,20 @@
 import type { Column, Dialect, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
-import type { CommitOutcome, Connection, ConnectOptions, Row, Transaction, Usage } from "../connection.js";
+import type { CommitOutcome, Connection, ConnectOptions, Row, TableFacts, Transaction, Usage } from "../connection.js";
 import { busy, NexusError, refusal } from "../errors.js";
 import { Api, PATIENCE, type Patience, type Request } from "./api.js";
+import { estimateOf } from "./bill.js";
 import { createClient } from "./client.js";
 import { columnOf } from "./columns.js";
 import { checkDataset } from "./dataset.js";
+import type { TablePath } from "./dialect.js";
 import { bigqueryDialect, tablePath } from "./dialect.js";
 import { explainFault, Fault, hasStatus, isBackendFault, isConflict, isThrottled } from "./faults.js";
 import { Jobs, Unfinished } from "./jobs.js";
-import { previewTable } from "./preview.js";
 import type { Dataset, TablePage } from "./resources.js";
 import type { BigQuerySettings } from "./settings.js";
+import { LEAST_BILL } from "./settings.js";
+import { describeTable, previewTable } from "./tables.js";
 
 const FENCED_OUT = "nexus_fenced_out";
 
@@ -95,6 +98,7 @@ class BigQueryConnection implements Connection {
       ...statements.map((statement) => render(statement.sql, this.dialect)),
       "COMMIT TRANSACTION",
     ];
+    if (this.jobs.bill.isCapped) await this.guardCommit([fence, ...statements]);
     const wasAborted = (error: unknown) => isConflict(error) || isThrottled(error);
     try {
       await this.jobs.run({
@@ -131,12 +135,20 @@ class BigQueryConnection implements Connection {
 
   async describe(relation: Sql): Promise<Column[]> {
     const select = `SELECT * FROM ${render(relation, this.dialect)} WHERE FALSE LIMIT 0`;
-    return (await this.explained(this.jobs.fieldsOf(select)).catch(blameSource)).map(columnOf);
+    const { statistics } = await this.explained(this.jobs.dryRun(select)).catch(blameSource);
+    return (statistics?.query?.schema?.fields ?? []).map(columnOf);
+  }
+
+  describeTable(table: readonly NamePart[]): Promise<TableFacts | undefined> {
+    return this.explained(describeTable(this.api, this.pathOf(table), this.jobs.signal));
+  }
+
+  async estimate(statement: Statement): Promise<number | null> {
+    return estimateOf(await this.explained(this.jobs.dryRun(render(statement.sql, this.dialect))));
   }
 
   preview(table: readonly NamePart[], limit: number): Promise<Row[] | undefined> {
-    const path = tablePath(table, this.settings.project, this.settings.dataset);
-    return this.explained(previewTable(this.api, path, limit, this.jobs.signal));
+    return this.explained(previewTable(this.api, this.pathOf(table), limit, this.jobs.signal));
   }
 
   async dropScratch(names: readonly string[]): Promise<void> {
@@ -152,7 +164,8 @@ class BigQueryConnection implements Connection {
   }
 
   usage(): Usage {
-    return { statements: this.jobs.statements, bytesBilled: this.jobs.bytesBilled };
+    const { statements, maskedReads, bill } = this.jobs;
+    return { statements, bytesBilled: bill.bytes, isBillWithheld: bill.isWithheld, maskedReads };
   }
 
   cancel(): Promise<void> {
@@ -161,6 +174,20 @@ class BigQueryConnection implements Connection {
 
   close(): Promise<void> {
     return this.jobs.cancel();
+  }
+
+  /** A script that is refused half way has billed its first statements, so all are weighed before it is sent. */
+  private async guardCommit(statements: readonly Statement[]): Promise<void> {
+    const estimates = await Promise.all(statements.map((statement) => this.estimate(statement)));
+    // The test of the fence reads two tables.
+    this.jobs.bill.guard(
+      "commit",
+      estimates.reduce((sum: number, bytes) => sum + (bytes ?? LEAST_BILL), 2 * LEAST_BILL),
+    );
+  }
+
+  private pathOf(table: readonly NamePart[]): TablePath {
+    return tablePath(table, this.settings.project, this.settings.dataset);
   }
 
   private get tablesPath(): string {
@@ -178,8 +205,13 @@ class BigQueryConnection implements Connection {
     return names;
   }
 
-  private run({ name, sql }: Statement): ReturnType<Jobs["run"]> {
-    return this.jobs.run({ name, text: render(sql, this.dialect), statements: 1, mayRepeat: mayRepeatStatement });
+  private run({ sql, ...statement }: Statement): ReturnType<Jobs["run"]> {
+    return this.jobs.run({
+      ...statement,
+      text: render(sql, this.dialect),
+      statements: 1,
+      mayRepeat: mayRepeatStatement,
+    });
   }
 
   private explained<T>(work: Promise<T>): Promise<T> {

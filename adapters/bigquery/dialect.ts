@@ -125,5 +125,12 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
     createScratch: (name, select) =>
       `CREATE OR REPLACE TABLE ${ownTable(name)}\nOPTIONS (expiration_timestamp = ${SCRATCH_EXPIRY}) AS\n${select}`,
     createView: (name, select) => `CREATE OR REPLACE VIEW ${ownTable(name)} AS\n${select}`,
+
+    // A query names at most 1,000 tables, but a wildcard counts as one. Only constants on the suffix skip any.
+    shards(prefix, suffixes, columns) {
+      const wildcard = quoteName(`${tablePath(prefix, project, dataset).join(".")}*`);
+      return `SELECT ${columns} FROM ${wildcard} WHERE _TABLE_SUFFIX IN (${suffixes.map(quoteText).join(", ")})`;
+    },
+    repeatsSteps: true,
   };
 }

@@ -15,6 +15,9 @@ export class Fault extends Error {
   }
 }
 
+/** Tables over Google Sheets need it. */
+export const DRIVE_SCOPE = "https://www.googleapis.com/auth/drive.readonly";
+
 const NO_REPLY = "noReply";
 
 const sdkError = z.object({
@@ -56,6 +59,14 @@ export const credentialsFault = (message: string): NexusError =>
     "Run `gcloud auth application-default login`, or point warehouse.key_file at a service account's current JSON key.",
   );
 
+function grantsFor(message: string, { project, dataset }: BigQuerySettings): string {
+  if (/policy tag/i.test(message))
+    return "Grant roles/datacatalog.categoryFineGrainedReader (Fine-Grained Reader) on the policy tag, or leave the column out with a query:.";
+  if (/\bDrive\b/.test(message))
+    return `Share the sheet with the account that nexus signs in as. A person must also sign in with: gcloud auth application-default login --scopes=${DRIVE_SCOPE},https://www.googleapis.com/auth/cloud-platform`;
+  return `Check the name, and grant roles/bigquery.jobUser on project ${project}, roles/bigquery.dataEditor on dataset ${dataset}, and roles/bigquery.dataViewer on each source.`;
+}
+
 /** Gives the faults that a user can mend their remedy. */
 export function explainFault(error: unknown, settings: BigQuerySettings): NexusError | undefined {
   if (!(error instanceof Fault)) return undefined;
@@ -72,17 +83,19 @@ export function explainFault(error: unknown, settings: BigQuerySettings): NexusE
       return said(
         "cost_cap",
         "BigQuery refused a job that would bill more than warehouse.maximum_bytes_billed",
-        "Raise warehouse.maximum_bytes_billed, or partition the sources by their stamps. The refused job cost nothing.",
+        "Raise warehouse.maximum_bytes_billed, or partition the sources by their stamps. The refused statement is not billed, but those before it are.",
       );
     case "billingNotEnabled":
       return said("billing_disabled", "The free sandbox cannot run nexus", `Enable billing for project ${project}.`);
     case "accessNotConfigured":
       return said("api_disabled", "The BigQuery API is off", `Run \`gcloud services enable bigquery.googleapis.com\`.`);
     case "accessDenied":
+      return said("permission_denied", "BigQuery denied access", grantsFor(error.message, settings));
+    case "responseTooLarge":
       return said(
-        "permission_denied",
-        "BigQuery denied access",
-        `Check the name, and grant roles/bigquery.jobUser on project ${project}, roles/bigquery.dataEditor on dataset ${dataset}, and roles/bigquery.dataViewer on each source.`,
+        "too_large",
+        "The answer is more than the 10 GB that BigQuery sends",
+        "Write the table to Cloud Storage instead, with BigQuery's own EXPORT DATA statement.",
       );
     case "quotaExceeded":
       return said(
@@ -92,7 +105,9 @@ export function explainFault(error: unknown, settings: BigQuerySettings): NexusE
       );
     case "resourcesExceeded":
     case "billingTierLimitExceeded":
-      return said("too_large", "The job was too large for BigQuery", "Absorb the backlog in steps with --until.");
+      return /too complex|too many subqueries/.test(error.message)
+        ? said("too_large", "BigQuery could not plan a statement", "Read fewer sources in one run, with --select.")
+        : said("too_large", "The job was too large for BigQuery", "Absorb the backlog in steps with --until.");
   }
   if (/^Not found: (Dataset|Project)/.test(error.message)) {
     return said(
@@ -105,7 +120,7 @@ export function explainFault(error: unknown, settings: BigQuerySettings): NexusE
     return said(
       "partition_filter",
       "A source demands a partition filter",
-      "Give the source as a `query:` that has a filter on the partition column.",
+      "Name the table itself with table:, or filter on the partition column in the view or the query:.",
     );
   }
   return undefined;

@@ -1,9 +1,10 @@
 import { failure } from "../errors.js";
 import { retry } from "../retry.js";
 import type { Api } from "./api.js";
+import { Bill } from "./bill.js";
 import { Fault } from "./faults.js";
 import { QueryJob } from "./job.js";
-import type { Field, Job } from "./resources.js";
+import type { Job } from "./resources.js";
 import type { BigQuerySettings } from "./settings.js";
 
 export interface Work {
@@ -11,6 +12,8 @@ export interface Work {
   readonly text: string;
   /** How many statements the text holds. */
   readonly statements: number;
+  /** Whether it is sent even once the run's cap is reached. */
+  readonly isUpkeep?: boolean | undefined;
   /** Which failures earn a new job. */
   readonly mayRepeat: (error: unknown) => boolean;
 }
@@ -21,7 +24,8 @@ export class Unfinished extends Error {}
 /** Runs one connection's jobs: their settings, retries, time limit, cancellation and bill. */
 export class Jobs {
   statements = 0;
-  bytesBilled = 0;
+  maskedReads = 0;
+  readonly bill: Bill;
   private cancellation = new AbortController();
   private readonly running = new Set<Promise<unknown>>();
   private readonly timeoutMillis: number;
@@ -31,6 +35,7 @@ export class Jobs {
     private readonly settings: BigQuerySettings,
     private readonly location: string | undefined,
   ) {
+    this.bill = new Bill(settings);
     this.timeoutMillis = Math.min(Number(settings.statement_timeout / 1000n), 2 ** 31 - 1);
   }
 
@@ -56,14 +61,14 @@ export class Jobs {
   }
 
   /** A dry run is free. */
-  async fieldsOf(select: string): Promise<readonly Field[]> {
+  async dryRun(text: string): Promise<Job> {
     const json = {
       jobReference: { projectId: this.settings.project, location: this.location },
-      configuration: { dryRun: true, query: this.query(select) },
+      configuration: { dryRun: true, query: this.query(text) },
     };
     const job = await this.api.insist<Job>({ method: "POST", path: "jobs", json }, this.signal);
     throwIfFailed(job);
-    return job.statistics?.query?.schema?.fields ?? [];
+    return job;
   }
 
   async cancel(): Promise<void> {
@@ -74,6 +79,9 @@ export class Jobs {
 
   private async attempt(work: Work, cancelled: AbortSignal): Promise<{ job: QueryJob; changedRows: number }> {
     cancelled.throwIfAborted();
+    if (!work.isUpkeep) this.bill.guard(work.name);
+    const { maximum_bytes_billed: perJob } = this.settings;
+    const most = work.isUpkeep ? perJob : this.bill.allowance();
     const job = new QueryJob(this.api, { projectId: this.settings.project, location: this.location });
     const stop = new AbortController();
     const onCancel = () => stop.abort(cancelled.reason);
@@ -81,7 +89,7 @@ export class Jobs {
     cancelled.addEventListener("abort", onCancel);
     let done: Job;
     try {
-      done = await job.run(this.configuration(work), stop.signal);
+      done = await job.run(this.configuration(work, most), stop.signal);
     } catch (error) {
       const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
       if (!job.pending) throw cause;
@@ -91,12 +99,13 @@ export class Jobs {
       clearTimeout(timer);
       cancelled.removeEventListener("abort", onCancel);
     }
-    // A script's job already sums its statements.
-    const { totalBytesBilled = 0, numDmlAffectedRows = 0 } = done.statistics?.query ?? {};
     this.statements += work.statements;
-    this.bytesBilled += Number(totalBytesBilled);
+    this.bill.add(done);
+    if (done.statistics?.dataMaskingStatistics?.dataMaskingApplied) this.maskedReads += 1;
+    if (done.status?.errorResult?.reason === "bytesBilledLimitExceeded" && most !== perJob)
+      throw this.bill.exceeded(work.name);
     throwIfFailed(done);
-    return { job, changedRows: Number(numDmlAffectedRows) };
+    return { job, changedRows: Number(done.statistics?.query?.numDmlAffectedRows ?? 0) };
   }
 
   private timedOut({ name }: Work): Error {
@@ -107,13 +116,18 @@ export class Jobs {
     );
   }
 
-  private configuration({ name, text }: Work): object {
+  private configuration({ name, text, statements }: Work, most: number | undefined): object {
+    // Google does not say what the first of these caps in a script.
+    const caps = most && {
+      maximumBytesBilled: String(most),
+      ...(statements > 1 && { scriptOptions: { statementByteBudget: String(most) } }),
+    };
     const step = name.toLowerCase().replace(/[^a-z0-9_-]+/g, "_");
     return {
       labels: { ...this.settings.labels, tool: "nexus", nexus_step: step.slice(0, 63) },
       // Ends the job if this process dies.
       jobTimeoutMs: String(this.timeoutMillis),
-      query: { ...this.query(text), maximumBytesBilled: this.settings.maximum_bytes_billed?.toString() },
+      query: { ...this.query(text), ...(caps || {}) },
     };
   }
 

@@ -18,8 +18,14 @@ export interface Job {
     readonly errorResult?: { readonly reason?: string; readonly message?: string };
   };
   readonly statistics?: {
+    readonly dataMaskingStatistics?: { readonly dataMaskingApplied?: boolean };
+    readonly rowLevelSecurityStatistics?: { readonly rowLevelSecurityApplied?: boolean };
     readonly query?: {
+      readonly statementType?: string;
       readonly totalBytesBilled?: string;
+      readonly totalBytesProcessed?: string;
+      readonly totalBytesProcessedAccuracy?: string;
+      readonly referencedTables?: readonly unknown[];
       readonly numDmlAffectedRows?: string;
       readonly schema?: Schema;
     };
@@ -48,8 +54,17 @@ export interface TablePage {
 export interface Table {
   readonly type?: string;
   readonly schema?: Schema;
+  readonly requirePartitionFilter?: boolean;
+  /** With no `field`, it is by the time of loading. */
+  readonly timePartitioning?: {
+    readonly type?: string;
+    readonly field?: string;
+    readonly requirePartitionFilter?: boolean;
+  };
+  readonly rangePartitioning?: { readonly field?: string };
 }
 
 export interface DataPage {
   readonly rows?: readonly { readonly f: readonly { readonly v?: unknown }[] }[];
+  readonly pageToken?: string;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { durationSetting, nameSetting, parsedSetting, textSetting } from "../settings.js";
 
 /** BigQuery bills at least this for any statement that reads a table. */
-const LEAST_BILL = 10 * 1024 ** 2;
+export const LEAST_BILL = 10 * 1024 ** 2;
 const LABEL_HINT = "may hold up to 63 lower-case letters, digits, _ and -";
 
 function parseBytes(written: string): number | undefined {
@@ -11,6 +11,8 @@ function parseBytes(written: string): number | undefined {
   const bytes = Math.round(Number(amount) * (binary ? 1024 : 1000) ** power);
   return Number.isSafeInteger(bytes) && bytes >= LEAST_BILL ? bytes : undefined;
 }
+
+const cap = parsedSetting(parseBytes, "must be a size of 10MiB or more, such as 50GB").optional();
 
 const shaped = (pattern: RegExp, hint: string) => nameSetting.pipe(z.string().regex(pattern, hint));
 
@@ -30,9 +32,8 @@ export const bigquerySettings = z
       .pipe(z.string().regex(/^[^{]/, "must be the path of a key file, not the key itself"))
       .optional()
       .describe("A service account's JSON key. By default, Application Default Credentials."),
-    maximum_bytes_billed: parsedSetting(parseBytes, "must be a size of 10MiB or more, such as 50GB")
-      .optional()
-      .describe("BigQuery refuses a job that would bill more."),
+    maximum_bytes_billed: cap.describe("BigQuery refuses a job that would bill more."),
+    maximum_bytes_per_run: cap.describe("A command stops before the statement that would take its bill past this."),
     statement_timeout: durationSetting
       .refine((micros) => micros >= 1_000_000n, "must be 1s or more")
       .prefault("1h")

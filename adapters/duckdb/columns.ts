@@ -30,6 +30,9 @@ export async function isStoredTable(driver: DuckDBConnection, relation: string):
   } catch {
     return false;
   }
+  // A table of an attached server can change under a run.
+  const remote = await driver.runAndReadAll("FROM duckdb_databases() WHERE type <> 'duckdb'");
+  if (remote.currentRowCount > 0) return false;
   const generating = await driver.runAndReadAll(
     "SELECT table_name FROM duckdb_tables() WHERE sql LIKE '%GENERATED ALWAYS%'",
   );

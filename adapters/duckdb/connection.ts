@@ -7,11 +7,12 @@ import type { CommitOutcome, Connection, ConnectOptions, OpenFiles, Row, Transac
 import { interrupted } from "../errors.js";
 import type { FileSource } from "../files.js";
 import type { FileJob, Written } from "../local.js";
+import type { Attachment, Place } from "./attach.js";
+import { attach } from "./attach.js";
 import { describeRelation, isStoredTable } from "./columns.js";
 import { duckdbDialect } from "./dialect.js";
 import { copyToFile } from "./export/copy.js";
-import { explainFault, logLeftBehind, notADatabase, notATable } from "./faults.js";
-import { openDatabase } from "./open.js";
+import { explainFault, logLeftBehind, notATable } from "./faults.js";
 import { quoteName, quoteText } from "./quote.js";
 import type { DuckDbSettings } from "./settings.js";
 
@@ -22,55 +23,6 @@ export async function connectDuckDb(settings: DuckDbSettings, options: ConnectOp
 
 /** Where no table has such a name, DuckDB reads a file instead and guesses its types, so that 12e3 becomes 12000. */
 const FILE_LIKE_NAME = /^".*[".](csv|tsv|json|jsonl|ndjson|parquet|gz|zst)"$/i;
-
-interface Place extends ConnectOptions {
-  readonly path: string;
-  readonly settings: DuckDbSettings;
-}
-
-interface Attachment {
-  readonly driver: DuckDBConnection;
-  /** Safe to call twice. */
-  close(): void;
-}
-
-async function attach(place: Place): Promise<Attachment> {
-  const database = await openDatabase(place.path, place.settings, place);
-  const driver = await database.instance.connect().catch((error: unknown) => {
-    database.close();
-    throw error;
-  });
-  let open = true;
-  const close = (): void => {
-    if (!open) return;
-    open = false;
-    driver.closeSync();
-    database.close();
-  };
-  try {
-    await prepare(driver, place);
-    return { driver, close };
-  } catch (error) {
-    close();
-    throw explainFault(error, place.path) ?? error;
-  }
-}
-
-async function prepare(driver: DuckDBConnection, { path, directory, readOnly, settings }: Place): Promise<void> {
-  // Given a data file, DuckDB opens a database in memory, where a commit would be lost.
-  const stored = "FROM duckdb_databases() WHERE database_name = current_database() AND type = 'duckdb' AND path <> ''";
-  if (!readOnly && (await driver.runAndReadAll(stored)).currentRowCount === 0) throw notADatabase(path);
-  await driver.run(`SET TimeZone = 'UTC'; SET Calendar = 'gregorian'`);
-  // So that paths in a `query:` are relative to the config, like all others.
-  await driver.run(`SET file_search_path = ${quoteText(directory)}`);
-  if (settings.schema === "main") return;
-  const catalog = quoteName(String((await driver.runAndReadAll("SELECT current_database()")).value(0, 0)));
-  const schema = `${catalog}.${quoteName(settings.schema)}`;
-  const use = () => driver.run(`SET search_path = ${quoteText(`${schema},${catalog}.main`)}`);
-  if (!readOnly) await driver.run(`CREATE SCHEMA IF NOT EXISTS ${schema}`);
-  // A reader may come before the schema exists; it then finds no tables.
-  await (readOnly ? use().catch(() => undefined) : use());
-}
 
 function toRows(names: readonly string[], rows: readonly DuckDBValue[][]): Row[] {
   const keys = names.map((name) => name.toLowerCase());
@@ -228,6 +180,7 @@ class DuckDbConnection implements Connection {
   }
 
   async close(warn?: (message: string) => void): Promise<void> {
+    await this.attachment.tidy().catch(() => undefined);
     this.attachment.close();
     // DuckDB says nothing when the checkpoint at its close fails.
     const log = `${this.place.path}.wal`;

@@ -7,16 +7,9 @@ import {
   WHITESPACE,
 } from "../../sql/dialect.js";
 import { wallClock } from "../../sql/stamp.js";
-import { BLOCK_COMMENT, between, lineComment, withEscapes } from "../lexicon.js";
+import { POSTGRES_LEXICON } from "../lexicon.js";
 import { json } from "./json.js";
 import { quoteName, quoteText } from "./quote.js";
-
-const lexicon = {
-  comment: [lineComment("--"), BLOCK_COMMENT].join("|"),
-  quoted: [between("'"), between('"'), `[eE]${withEscapes("'")}`, String.raw`(?<tag>\$\w*\$)[^]*?(?:\k<tag>|$)`].join(
-    "|",
-  ),
-};
 
 const types = { text: "VARCHAR", integer: "BIGINT", boolean: "BOOLEAN", timestamp: "TIMESTAMP" } as const;
 const scalars = { ...types, float: "DOUBLE", date: "DATE" };
@@ -46,7 +39,7 @@ export const duckdbDialect: Dialect = {
   ownTable: quoteName,
   scratchTable: quoteName,
   userTable: (parts) => parts.map((part) => quoteName(part.name)).join("."),
-  lexicon,
+  lexicon: POSTGRES_LEXICON,
 
   types,
   text: quoteText,

@@ -20,7 +20,7 @@ export async function openDatabase(
   { readOnly, signal }: ConnectOptions,
 ): Promise<Database> {
   const options: Record<string, string> = {
-    // Files then open in DuckDB 1.x, which dbt and Python users still run.
+    // Files then open in DuckDB 1.2 and later, which dbt and Python users still run.
     storage_compatibility_version: "v1.2.0",
     autoinstall_known_extensions: "false",
     preserve_insertion_order: "false",

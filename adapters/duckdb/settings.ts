@@ -16,6 +16,12 @@ export const duckdbSettings = z.strictObject({
     .optional()
     .describe("Beyond this DuckDB spills to disk."),
   threads: countSetting.optional(),
+  setup_sql: z
+    .array(nameSetting)
+    .optional()
+    .describe(
+      "Statements to run on each connection, such as ATTACH, LOAD and CREATE SECRET. They are sent as written.",
+    ),
 });
 
 export type DuckDbSettings = z.output<typeof duckdbSettings>;

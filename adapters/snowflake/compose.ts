@@ -1,6 +1,7 @@
 // Snowflake has no function for Unicode normal forms, so this is the standard's algorithm: decompose, order the marks,
 // recompose. Every step swaps text for its canonical equivalent, so none can join what normal form C keeps apart.
 import { MAX_VALUE_LENGTH } from "../../sql/clean/normalize.js";
+import { messageOf } from "../errors.js";
 import { quoteText } from "./quote.js";
 import { matches, rewrite } from "./regex.js";
 import { type Pairs, type UnicodeTables, unicodeTables } from "./unicode.js";
@@ -94,6 +95,16 @@ function stablePattern({ unstable }: UnicodeTables): string {
 }
 
 let derived: UnicodeTables | undefined;
+
+const NEEDS_FOLDS = "nexus_needs_composing";
+
+/** Stands in for `compose` while all text is in normal form already. Any other makes the statement fail. */
+export function composeNothing(value: string): string {
+  const isStable = matches(value, stablePattern((derived ??= unicodeTables())));
+  return `(${value} || COALESCE(CAST(CAST(IFF(NOT ${isStable}, '${NEEDS_FOLDS}', NULL) AS BIGINT) AS VARCHAR), ''))`;
+}
+
+export const needsFolds = (error: unknown): boolean => messageOf(error).includes(NEEDS_FOLDS);
 
 /** Unicode normal form C, for the characters that `unicodeTables` knows. Others stay as they are. */
 export function compose(value: string): string {

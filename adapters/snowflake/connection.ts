@@ -2,6 +2,7 @@ import type { Column, Dialect, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, Row, Transaction, Usage } from "../connection.js";
 import { type Account, resolveAccount } from "./account.js";
+import { composeNothing, needsFolds } from "./compose.js";
 import { snowflakeDialect } from "./dialect.js";
 import { explainFault, isNotFound, missingSchema, unreadableSource } from "./faults.js";
 import { quoteName, storedName } from "./quote.js";
@@ -18,8 +19,10 @@ export async function connectSnowflake(settings: SnowflakeSettings, options: Con
 
 class SnowflakeConnection implements Connection {
   readonly exclusive = false;
-  readonly dialect: Dialect;
+  /** It leaves out the long expressions that compose text, until some text needs them. */
+  dialect: Dialect;
   readonly label: string;
+  private readonly fullDialect: Dialect;
   private statements = 0;
   private session: Promise<Session | undefined> = Promise.resolve(undefined);
   private cancelling = new AbortController();
@@ -33,7 +36,8 @@ class SnowflakeConnection implements Connection {
     private readonly account: Account,
   ) {
     const { options } = account;
-    this.dialect = snowflakeDialect(account.database, account.schema);
+    this.fullDialect = snowflakeDialect(account.database, account.schema);
+    this.dialect = { ...this.fullDialect, compose: composeNothing };
     this.label = `${options.database}.${options.schema} in the Snowflake account ${options.account}`;
   }
 
@@ -44,29 +48,25 @@ class SnowflakeConnection implements Connection {
   }
 
   query(statement: Statement): Promise<Row[]> {
-    return this.use((session, signal) => session.rows(this.text(statement), signal));
+    return this.send(statement, (session, text, signal) => session.rows(text, signal));
   }
 
   async *stream(statement: Statement): AsyncIterable<Row[]> {
-    yield* await this.use(async (session, signal) =>
-      session.batches(await session.run(this.text(statement), { signal }), signal),
+    yield* await this.send(statement, async (session, text, signal) =>
+      session.batches(await session.run(text, { signal }), signal),
     );
   }
 
   execute(statement: Statement): Promise<number> {
-    return this.use((session, signal) => change(session, this.text(statement), signal));
+    return this.send(statement, change);
   }
 
   commit({ fence, statements }: Transaction): Promise<CommitOutcome> {
     const earlier = Promise.allSettled(this.inFlight);
     const outcome = this.use(async (session, signal) => {
       await earlier;
-      return transact(
-        session,
-        this.text(fence),
-        statements.map((statement) => this.text(statement)),
-        signal,
-      );
+      const textOf = ({ sql }: Statement) => render(sql, this.fullDialect);
+      return transact(session, textOf(fence), statements.map(textOf), signal);
     });
     this.committing = Promise.allSettled([outcome]);
     return outcome;
@@ -106,6 +106,23 @@ class SnowflakeConnection implements Connection {
     });
   }
 
+  /** The driver reports GEOGRAPHY and GEOMETRY as OBJECT, so Snowflake is asked. It reads no row for that. */
+  async unstorable(relation: Sql, columns: readonly Column[]): Promise<Column[]> {
+    const objects = columns.filter(({ type }) => type === "OBJECT");
+    const types = objects.map(({ name }, place) => `SYSTEM$TYPEOF(r.${quoteName(name)}) AS type_${place}`);
+    const text = `SELECT ${types.join(", ")} FROM (SELECT 1) LEFT JOIN (SELECT * FROM ${render(relation, this.dialect)} LIMIT 0) AS r ON TRUE`;
+    const [found] = objects.length > 0 ? await this.use((session, signal) => session.rows(text, signal)) : [];
+    return columns
+      .map((column) => ({ ...column, type: found?.[`type_${objects.indexOf(column)}`] ?? column.type }))
+      .flatMap(
+        (column) =>
+          /^(GEOGRAPHY|GEOMETRY|VECTOR)/
+            .exec(column.type)
+            ?.slice(1)
+            .map((type) => ({ ...column, type })) ?? [],
+      );
+  }
+
   /** Scratch tables are temporary, and go when the session does. */
   async dropScratch(): Promise<void> {}
 
@@ -125,8 +142,17 @@ class SnowflakeConnection implements Connection {
     await (await this.session)?.end();
   }
 
-  private text(statement: Statement): string {
-    return render(statement.sql, this.dialect);
+  private send<T>(
+    { sql }: Statement,
+    run: (session: Session, text: string, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    return this.use((session, signal) =>
+      run(session, render(sql, this.dialect), signal).catch((error: unknown) => {
+        if (!needsFolds(error)) throw error;
+        this.dialect = this.fullDialect;
+        return run(session, render(sql, this.dialect), signal);
+      }),
+    );
   }
 
   private async use<T>(work: (session: Session, signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -128,5 +128,8 @@ export function snowflakeDialect(database: string, schema: string): Dialect {
     },
     createScratch: (name, select) => `CREATE TEMPORARY TABLE ${scratchTable(name)} ${NO_COLLATION} AS\n${select}`,
     createView: (name, select) => `CREATE OR REPLACE VIEW ${ownTable(name)} COPY GRANTS AS\n${select}`,
+
+    // A structured ARRAY, OBJECT or MAP looks like the plain type from here, but is never taken for it.
+    storable: (value, { kind, type }) => (kind === "json" ? `CAST(${value} AS ${type})` : undefined),
   };
 }

@@ -1,6 +1,6 @@
 import type { Sql } from "../fragment.js";
 import { sql, subquery, text, words } from "../fragment.js";
-import { joined, matches, remove, replace, replaceAll } from "../functions.js";
+import { joined, lower, matches, remove, replace, replaceAll } from "../functions.js";
 import { eachMatch } from "../json.js";
 
 // Finding addresses in text. Chinese and Japanese put no space before one, so their letters are no part of it.
@@ -28,7 +28,7 @@ const DECODED = { "%40": "@", "\\u0040": "@", [`${SLASH}u0040`]: "@", "%2b": "+"
 
 /** In lower case, and without the escapes of URLs and JSON. */
 export const plainAddress = (written: Sql): Sql =>
-  Object.entries(DECODED).reduce((value, [escaped, mark]) => swapped(value, escaped, mark), sql`LOWER(${written})`);
+  Object.entries(DECODED).reduce((value, [escaped, mark]) => swapped(value, escaped, mark), lower(written));
 
 export const isAddress = (value: Sql): Sql => sql`${value} LIKE '%@%'`;
 export const mayHoldAddress = (cell: Sql): Sql =>

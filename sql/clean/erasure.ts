@@ -1,6 +1,6 @@
 import type { Sql, Statement } from "../fragment.js";
 import { anyOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
-import { countWhere, FOREVER, matches, md5, trim } from "../functions.js";
+import { countWhere, FOREVER, lower, matches, md5, trim } from "../functions.js";
 import { columnsWith } from "../relations.js";
 import type { Cleaning, SettingsByType, TypeSettings } from "../settings.js";
 import { settingsOf } from "../settings.js";
@@ -36,7 +36,7 @@ export interface Erasure {
 
 export const identifierHash = (salt: string, type: Sql, value: Sql): Sql =>
   md5(sql`${text(salt)} || ${type} || ':' || ${value}`);
-export const textHash = (salt: string, cell: Sql): Sql => md5(sql`${text(`${salt} `)} || LOWER(${trim(cell)})`);
+export const textHash = (salt: string, cell: Sql): Sql => md5(sql`${text(`${salt} `)} || ${lower(trim(cell))}`);
 /** Of an event id, an edge id, a fact's key or a record's version, which mean something only in their `source`. */
 export const keyHash = (
   salt: string,
@@ -52,7 +52,7 @@ export const listLenses = (decisions: Sql): Statement => ({
   name: "list what is forgotten",
   sql: sql`
     SELECT
-      LOWER(identifier_type) AS lens_type, COALESCE(hashed_type, identifier_type) AS lens_hashed_type, cleaning,
+      ${lower(sql`identifier_type`)} AS lens_type, COALESCE(hashed_type, identifier_type) AS lens_hashed_type, cleaning,
       ${countWhere(sql`reach IS NULL`)} AS of_format_1
     FROM ${decisions} AS decided
     WHERE kind IN ('forget', 'owner')
@@ -116,7 +116,7 @@ export function claimsOn(erasure: Erasure, rows: Sql, keep: readonly string[]): 
     if (isCleanedAs(settings, lens.cleaning)) return [value];
     return [value, throughLens(lens), ...formerForms(value, settings, lens.cleaning)];
   };
-  const seen = underLenses(erasure, rows, formsOf, sql`LOWER(identifier_type) = lens_type`);
+  const seen = underLenses(erasure, rows, formsOf, sql`${lower(sql`identifier_type`)} = lens_type`);
   const addresses = subquery(addressesIn(rows, keep, value, BARE_VALUE));
   const hashes = unionAll([
     sql`SELECT ${words(keep)}, ${lensHash(erasure)} AS salted_hash FROM ${seen} AS seen`,
@@ -147,7 +147,7 @@ export const isWeakType = (type: string, types: SettingsByType): boolean =>
 
 /** The same, of the current row's type. */
 export const isWeak = (types: SettingsByType): Sql =>
-  anyOf([matches(sql`LOWER(identifier_type)`, PASSED_AROUND), isTemporal(types)]);
+  anyOf([matches(lower(sql`identifier_type`), PASSED_AROUND), isTemporal(types)]);
 
 /** With further rows of DECISIONS. */
 export const withDecided = (erasure: Erasure, decisions: Sql): Erasure => ({

@@ -1,5 +1,5 @@
 import { integer, type Sql, sql } from "../fragment.js";
-import { matches } from "../functions.js";
+import { lower, matches } from "../functions.js";
 
 /** What exports, spreadsheets and trackers write for no value, in lower case. */
 export const NULL_SPELLINGS = String.raw`null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}`;
@@ -11,6 +11,6 @@ const LONGEST_FILLER = "[object object]".length;
 
 /** `fillers` are short words, or start with a zero or a dash. Testing for that first spares most values the pattern. */
 export const isFiller = (value: Sql, fillers: string): Sql =>
-  sql`CASE WHEN LENGTH(${value}) <= ${integer(LONGEST_FILLER)} OR ${value} < '1' THEN ${matches(sql`LOWER(${value})`, fillers)} ELSE FALSE END`;
+  sql`CASE WHEN LENGTH(${value}) <= ${integer(LONGEST_FILLER)} OR ${value} < '1' THEN ${matches(lower(value), fillers)} ELSE FALSE END`;
 
 export const isNoId = (id: Sql): Sql => isFiller(id, NO_ID);

@@ -1,7 +1,7 @@
 import type { Column, DateOrder } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { integer, join, nothing, sql } from "../fragment.js";
-import { epochMicros, matches, present, textOf } from "../functions.js";
+import { epochMicros, lower, matches, present, textOf } from "../functions.js";
 import { NULL_SPELLINGS } from "./fillers.js";
 import { timeOf } from "./times.js";
 
@@ -19,7 +19,7 @@ const NO_DATE = "nat|-?infinity|000[01]-?0[01]-?0[01].*|0?[01]/0?[01]/000[01].*"
 /** So is any time at or beyond these, such as 1900-01-01, the start of 1970 in any zone, and 9999-12-31. */
 const DELETION_TIMES = [Date.UTC(1970, 0, 2), Date.UTC(2099, 0, 1)].map((millis) => integer(BigInt(millis) * 1000n));
 
-const lowered = (column: Column): Sql => sql`LOWER(${present(textOf(column))})`;
+const lowered = (column: Column): Sql => lower(present(textOf(column)));
 
 /** A flag, a change feed's operation, or a deletion time. NULL where it is none of them. */
 export function isDeleted(column: Column, dateOrder: DateOrder | undefined): Sql {
@@ -38,7 +38,7 @@ const ACTIVE = `${YES}|${NULL_SPELLINGS}|active|on|enabled`;
 
 /** `true` or `false`, as text. A relationship is active unless it says otherwise. */
 export const activity = (flag: Sql): Sql =>
-  sql`CASE WHEN ${matches(sql`LOWER(${flag})`, INACTIVE)} THEN 'false' ELSE 'true' END`;
+  sql`CASE WHEN ${matches(lower(flag), INACTIVE)} THEN 'false' ELSE 'true' END`;
 
 /** The text of an `is_active` column, where it says neither. */
 export const unreadableActivity = (column: Column): Sql =>

@@ -1,5 +1,5 @@
 import { type Sql, sql, text } from "../fragment.js";
-import { matches, remove, translated } from "../functions.js";
+import { lower, matches, remove, translated } from "../functions.js";
 import { OTHER_DIGITS } from "./digits.js";
 
 // Traits as match rules compare them. No two warehouses strip accents alike, so the table is nexus's own.
@@ -34,11 +34,11 @@ const NO_LETTER =
 export function folded(value: Sql): Sql {
   const spelled = LIGATURES.reduce(
     (so, [ligature, letters]) => sql`REPLACE(${so}, ${text(ligature)}, ${text(letters)})`,
-    translated(sql`LOWER(${value})`, SWAPS),
+    translated(lower(value), SWAPS),
   );
   return sql`
     CASE
-      WHEN ${matches(value, "[ -~]*")} THEN ${remove(sql`LOWER(${value})`, "[^a-z0-9]+")}
+      WHEN ${matches(value, "[ -~]*")} THEN ${remove(lower(value), "[^a-z0-9]+")}
       ELSE ${remove(spelled, NO_LETTER)}
     END`;
 }

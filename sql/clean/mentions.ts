@@ -15,7 +15,7 @@ import {
   word,
   words,
 } from "../fragment.js";
-import { anyRow, epochMicros, matches, replace } from "../functions.js";
+import { anyRow, epochMicros, lower, matches, replace } from "../functions.js";
 import { eachMatch } from "../json.js";
 import { where } from "../relations.js";
 import { bySlot, crossSlots } from "../slots.js";
@@ -54,7 +54,7 @@ export function piecesOf(erasure: Erasure, cells: Sql, keep: readonly string[]):
   return underLenses(erasure, subquery(unionAll([whole, ...parts])));
 }
 
-const spaced = (value: Sql): Sql => replace(sql`' ' || LOWER(${value}) || ' '`, `[^${LETTERS}]+`, " ");
+const spaced = (value: Sql): Sql => replace(sql`' ' || ${lower(value)} || ' '`, `[^${LETTERS}]+`, " ");
 
 /** Finds the value that a row carries wherever punctuation sets it off, as in `signup-ada@x.test`. */
 const holdsNeedle = (cell: Sql, needle: Sql): Sql =>

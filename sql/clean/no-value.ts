@@ -1,5 +1,5 @@
 import { anyOf, type Sql, sql } from "../fragment.js";
-import { matches, remove } from "../functions.js";
+import { lower, matches, remove } from "../functions.js";
 import { NULL_SPELLINGS } from "./fillers.js";
 
 // What cleaning version 2 takes for no value, beyond the placeholders. The patterns are for text in lower case.
@@ -32,12 +32,12 @@ const EMPTY_DIGESTS = [
 const WORDS = "n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}";
 
 export const saysNothing = (value: Sql): Sql =>
-  sql`(${value} = 'NaT' OR ${matches(sql`LOWER(${value})`, [MASKED, DEBRIS, EMPTY_DIGESTS, WORDS].join("|"))})`;
+  sql`(${value} = 'NaT' OR ${matches(lower(value), [MASKED, DEBRIS, EMPTY_DIGESTS, WORDS].join("|"))})`;
 
 /** Whether a value is a column's or type's name, as in a header that was loaded as a row. One letter may be a value. */
 export function isName(value: Sql, name: Sql): Sql {
-  const squeezed = (text: Sql): Sql => remove(sql`LOWER(${text})`, "[-_ ]");
-  const isNear = sql`LENGTH(${value}) > 1 AND LOWER(RIGHT(${value}, 1)) = LOWER(RIGHT(${name}, 1))`;
+  const squeezed = (text: Sql): Sql => remove(lower(text), "[-_ ]");
+  const isNear = sql`LENGTH(${value}) > 1 AND ${lower(sql`RIGHT(${value}, 1)`)} = ${lower(sql`RIGHT(${name}, 1)`)}`;
   return sql`CASE WHEN ${isNear} THEN ${squeezed(value)} = ${squeezed(name)} ELSE FALSE END`;
 }
 

@@ -1,6 +1,7 @@
-import { anyOf, integer, lines, list, listLines, type Sql, sql, text, word } from "../fragment.js";
-import { matches, remove, trim } from "../functions.js";
+import { anyOf, integer, lines, list, listLines, type Sql, sql, subquery, text, word } from "../fragment.js";
+import { lower, matches, remove, trim } from "../functions.js";
 import { groupBy } from "../group.js";
+import { computed } from "../relations.js";
 import { type Cleaning, OTHER_TYPES, type SettingsByType, settingsOf, type TypeSettings } from "../settings.js";
 import { isBlocked } from "./blocked.js";
 import { isFiller } from "./fillers.js";
@@ -29,7 +30,7 @@ const namedTypes = (types: SettingsByType) => [...types].filter(([type]) => type
 
 /** The `Cleaning` of an identifier type, by default the current row's, as JSON. */
 export const cleaningOfType = (types: SettingsByType, of = sql`identifier_type`): Sql => sql`
-  CASE LOWER(${of})
+  CASE ${lower(of)}
     ${lines(namedTypes(types).map(([type, settings]) => sql`WHEN ${text(type)} THEN ${cleaningJson(settings)}`))}
     ELSE ${cleaningJson(settingsOf(types, OTHER_TYPES))}
   END`;
@@ -68,7 +69,9 @@ export function cleanedAs(raw: Sql, tidy: Sql, cleaning: Cleaning): Sql {
 
 /** Gives rows with a `raw_value` the columns that `cleanedRaw` reads. */
 export const withTidied = (rows: Sql): Sql =>
-  sql`(SELECT written_rows.*, ${trim(sql`raw_value`)} AS trimmed_value, ${bare(sql`raw_value`)} AS bare_value FROM ${rows} AS written_rows)`;
+  computed(
+    sql`SELECT written_rows.*, ${trim(sql`raw_value`)} AS trimmed_value, ${bare(sql`raw_value`)} AS bare_value FROM ${rows} AS written_rows`,
+  );
 
 export const cleanedRaw = (cleaning: Cleaning): Sql =>
   cleanedAs(sql`raw_value`, isBared(cleaning) ? sql`bare_value` : sql`trimmed_value`, cleaning);
@@ -146,7 +149,7 @@ function judge(slot: Slot, types: SettingsByType): Sql {
 /** Sources, facts and command-line arguments all pass through here, so they cannot disagree. */
 export function normalize(rows: Sql, types: SettingsByType, slots: readonly Slot[]): Sql {
   const tidy = slots.flatMap((slot) => {
-    const rule = sql`LOWER(${typeof slot.type === "string" ? text(slot.type) : slot.type})`;
+    const rule = lower(typeof slot.type === "string" ? text(slot.type) : slot.type);
     return [
       sql`${rule} AS ${ruleOf(slot)}`,
       sql`${byType(slot, types, isBared, (settings) => tidied(slot.raw, settings), rule)} AS ${trimmedOf(slot)}`,
@@ -156,18 +159,15 @@ export function normalize(rows: Sql, types: SettingsByType, slots: readonly Slot
     (slot) =>
       sql`${byType(slot, types, cleaning, (settings) => cleanedAs(slot.raw, trimmedOf(slot), settings))} AS ${word(slot.as)}`,
   );
-  return sql`
+  const adding = (cells: readonly Sql[], table: Sql, alias: Sql): Sql => sql`
     SELECT
-      ${listLines([sql`normalized.*`, ...slots.map((slot) => judge(slot, types))])}
-    FROM (
-      SELECT
-        ${listLines([sql`tidied.*`, ...values])}
-      FROM (
-        SELECT
-          ${listLines([sql`raw_rows.*`, ...tidy])}
-        FROM (
-          ${rows}
-        ) AS raw_rows
-      ) AS tidied
-    ) AS normalized`;
+      ${listLines([sql`${alias}.*`, ...cells])}
+    FROM ${table} AS ${alias}`;
+  const withTidy = computed(adding(tidy, subquery(rows), sql`raw_rows`));
+  const withValues = computed(adding(values, withTidy, sql`tidied`));
+  return adding(
+    slots.map((slot) => judge(slot, types)),
+    withValues,
+    sql`normalized`,
+  );
 }

@@ -1,6 +1,6 @@
 import { type Column, type DateOrder, isTime } from "../dialect.js";
 import { cast, integer, type Sql, sql, text, timestamp } from "../fragment.js";
-import { epochMicros, matches, remove } from "../functions.js";
+import { asPosition, epochMicros, matches, remove } from "../functions.js";
 import type { Stamp } from "../stamp.js";
 import { EARLIEST, microsOf } from "../stamp.js";
 import { AHEAD, isAhead } from "../store/standings.js";
@@ -54,7 +54,7 @@ function alignedDigits(written: Sql): Sql {
   const whole = sql`LPAD(${remove(written, "^[-+]|[.eE].*$")}, ${integer(2 * DIGITS)}, '0')`;
   const fraction = remove(written, "^[-+]?[0-9]*[.]?|[eE].*$");
   const exponent = sql`CASE WHEN ${matches(written, `[-+]?${SCIENTIFIC}`)} THEN ${remove(written, "^.*[eE][+]?")} ELSE '0' END`;
-  return sql`RTRIM(SUBSTR(${whole} || ${fraction}, ${integer(DIGITS + 1)} + ${cast(exponent, "integer")}), '0')`;
+  return sql`RTRIM(SUBSTR(${whole} || ${fraction}, ${integer(DIGITS + 1)} + ${asPosition(exponent)}), '0')`;
 }
 
 /** `written` is the column as trimmed text. */

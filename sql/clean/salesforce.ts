@@ -1,5 +1,5 @@
 import { integer, join, type Sql, sql, text } from "../fragment.js";
-import { matches } from "../functions.js";
+import { lower, matches } from "../functions.js";
 
 // The last three of an id's 18 characters each say which of five earlier ones are capitals. It is part of cleaning version 2.
 
@@ -17,7 +17,7 @@ function suffixOf(id: Sql, part: number): Sql {
 function recased(id: Sql, place: number): Sql {
   const capitals = Array.from(SUFFIXES).filter((_, bits) => (bits >> (place % 5)) & 1);
   const isCapital = matches(sql`UPPER(${at(id, 15 + Math.floor(place / 5))})`, `[${capitals.join("")}]`);
-  return sql`CASE WHEN ${isCapital} THEN UPPER(${at(id, place)}) ELSE LOWER(${at(id, place)}) END`;
+  return sql`CASE WHEN ${isCapital} THEN UPPER(${at(id, place)}) ELSE ${lower(at(id, place))} END`;
 }
 
 /** The 18-character form, in its own letter case even where a tool has changed that. Any other value stays as it is. */

@@ -1,4 +1,5 @@
 import { anyOf, cast, integer, list, type Sql, sameColumns, sql, text, word, words } from "../fragment.js";
+import { lower } from "../functions.js";
 import { distinctOf, isIn } from "../relations.js";
 import { type SettingsByType, temporalTypes } from "../settings.js";
 import { Tables } from "../store/overlay.js";
@@ -22,7 +23,7 @@ const SLOT: Slot = {
 
 /** Of the current row's identifier type. */
 export const isTemporal = (types: SettingsByType): Sql =>
-  anyOf(temporalTypes(types).map((type) => sql`LOWER(identifier_type) = ${text(type)}`));
+  anyOf(temporalTypes(types).map((type) => sql`${lower(sql`identifier_type`)} = ${text(type)}`));
 
 /** Each distinct spelling of some raw rows, with its value and its `problem`. */
 export function cleanSpellings(rawRows: Sql, types: SettingsByType): Sql {
@@ -62,10 +63,12 @@ export function spellingsOf(rawRows: Sql, types: SettingsByType, tables: Tables)
     LEFT JOIN ${distinctOf(sql`known`, [...same, "identifier_id"])} AS i ON ${sameColumns("i", "j", same)}`;
 }
 
-/** The new ones, as SPELLINGS holds them. */
-export const newSpellings = (spellings: Sql): Sql => sql`
+/** Those that pass a test, as SPELLINGS holds them. */
+export const asSpellings = (spellings: Sql, test = sql`problem IS NULL`): Sql => sql`
   (
     SELECT spelling_id, identifier_id, ${words(IDENTIFIER)}, NULLIF(raw_value, identifier_value) AS raw_value, identifier_key
     FROM ${spellings}
-    WHERE is_new
+    WHERE ${test}
   )`;
+
+export const newSpellings = (spellings: Sql): Sql => asSpellings(spellings, sql`is_new`);

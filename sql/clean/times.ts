@@ -11,10 +11,13 @@ const ISO_CLOCK = "[T ][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?";
 const ISO_IN_UTC = `${ISO_DATE}(${ISO_CLOCK}(Z| UTC|[+]00(:00)?)?)?`;
 const ISO_WITH_OFFSET = `${ISO_DATE}${ISO_CLOCK}[+-](0[0-9]|1[0-4])(:?[0-5][0-9])?`;
 
+/** For a cast that would round. */
+export const CUT_TO_MICROS: Rewrite = ["([.][0-9]{6})[0-9]+", "\\1"];
+
 /** For a cast that takes no other spelling of ISO 8601 than `2026-03-04 15:06:07.123456+02:00`. */
 export const TO_PLAIN_ISO: readonly Rewrite[] = [
   ["([0-9])(T|Z$| UTC$)", "\\1 "],
-  ["([.][0-9]{6})[0-9]+", "\\1"],
+  CUT_TO_MICROS,
   ["(:[0-9.]+) ?([+-][0-9]{2}):?([0-9]{2})$", "\\1\\2:\\3"],
 ];
 

@@ -1,7 +1,7 @@
 import type { DateOrder } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { cast, sql, text } from "../fragment.js";
-import { fromText, matches, remove, rewrite, textOfValue } from "../functions.js";
+import { fromText, lower, matches, remove, rewrite, textOfValue } from "../functions.js";
 import type { ProfileType } from "../store/profile-rules.js";
 import { NO, YES } from "./flags.js";
 import { timeFromText } from "./times.js";
@@ -18,7 +18,7 @@ export const timeAsText = (time: Sql): Sql =>
 
 /** Trimmed text in its type's form, or NULL where it does not fit. */
 export function fitted(value: Sql, type: ProfileType, order?: DateOrder): Sql {
-  const where = (pattern: string, then: Sql): Sql => sql`WHEN ${matches(sql`LOWER(${value})`, pattern)} THEN ${then}`;
+  const where = (pattern: string, then: Sql): Sql => sql`WHEN ${matches(lower(value), pattern)} THEN ${then}`;
   switch (type) {
     case "text":
       return value;

@@ -1,5 +1,5 @@
 import { anyOf, type Sql, sql } from "../fragment.js";
-import { compose, matches } from "../functions.js";
+import { compose, lower, matches } from "../functions.js";
 import type { Cleaning, TypeSettings } from "../settings.js";
 import { isFiller, NULL_SPELLINGS } from "./fillers.js";
 import { completePhone, NO_PHONE, phoneDigits } from "./v1-phone.js";
@@ -11,7 +11,7 @@ export const PLACEHOLDERS = `${NULL_SPELLINGS}|anonymous|guest|true|false|-1|[-0
 export function cleanedByV1(trimmed: Sql, { normalize, countryCode }: Cleaning): Sql {
   if (normalize === "trim") return compose(trimmed);
   if (normalize === "phone") return countryCode ? completePhone(trimmed, countryCode) : phoneDigits(trimmed, "[^0-9]");
-  return compose(sql`LOWER(${trimmed})`);
+  return compose(lower(trimmed));
 }
 
 export function isPlaceholder(trimmed: Sql, { placeholders, normalize }: TypeSettings): Sql {

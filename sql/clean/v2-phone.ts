@@ -1,6 +1,6 @@
 import { type Rewrite, WHITESPACE } from "../dialect.js";
 import { type Sql, sql, text } from "../fragment.js";
-import { matches, positionOf, present, remove, replace, rewrite, translated } from "../functions.js";
+import { lower, matches, positionOf, present, remove, replace, rewrite, translated } from "../functions.js";
 import { groupBy } from "../group.js";
 import { OTHER_DIGITS } from "./digits.js";
 import { TO_WHOLE_NUMBER, WRAPPED } from "./numbers.js";
@@ -103,7 +103,7 @@ const NO_COUNTRY = "(null|none|nan|unknown|undefined)?";
 /** Looks the country up by its ISO code, its English name or its calling code, in a text such as `,49,de,germany,=49`. */
 function rowCode(written: Sql, otherwise: string): Sql {
   const table = text(PLANS.map(({ code, countries }) => `,${[code, ...countries].join()},=${code}`).join(""));
-  const country = remove(sql`LOWER(${written})`, `^.*${OF_COUNTRY}|[^a-z0-9]`);
+  const country = remove(lower(written), `^.*${OF_COUNTRY}|[^a-z0-9]`);
   const found = sql`SUBSTR(${table}, NULLIF(${positionOf(sql`',' || ${country} || ','`, table)}, 0), 500)`;
   return sql`
     CASE

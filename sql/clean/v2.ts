@@ -1,6 +1,6 @@
 import { type Rewrite, WHITESPACE } from "../dialect.js";
 import { anyOf, list, type Sql, sql, text } from "../fragment.js";
-import { compose, matches, remove, rewrite } from "../functions.js";
+import { compose, lower, matches, remove, rewrite } from "../functions.js";
 import type { Cleaning, TypeSettings } from "../settings.js";
 import { ROUNDED, TO_WHOLE_NUMBER, WRAPPED } from "./numbers.js";
 import { salesforceId } from "./salesforce.js";
@@ -42,7 +42,7 @@ export const GMAIL = "[^@ ]*@(gmail|googlemail)[.]com";
 export const NOT_OF_MAILBOX = "[+@].*|[.]";
 
 function address(value: Sql, aliases: boolean): Sql {
-  const plain = compose(rewrite(sql`LOWER(${value})`, TO_ADDRESS));
+  const plain = compose(rewrite(lower(value), TO_ADDRESS));
   const mailbox = (written: Sql): Sql =>
     aliases
       ? sql`CASE WHEN ${matches(written, GMAIL)} THEN ${remove(written, NOT_OF_MAILBOX)} || '@gmail.com' ELSE ${written} END`
@@ -64,7 +64,7 @@ export const UUID = "[{]?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}[}]?"
 const id = (value: Sql): Sql => sql`
   CASE
     WHEN ${matches(value, "[-_a-z0-9]*")} THEN ${value}
-    WHEN ${matches(value, UUID)} THEN LOWER(${remove(value, "[{}]")})
+    WHEN ${matches(value, UUID)} THEN ${lower(remove(value, "[{}]"))}
     WHEN ${matches(value, WRAPPED)} THEN ${rewrite(value, TO_WHOLE_NUMBER)}
     ELSE ${compose(value)}
   END`;
@@ -75,7 +75,7 @@ export function cleanedByV2(value: Sql, cleaning: Cleaning & { readonly hasRowCo
     case "email":
       return address(value, cleaning.aliases ?? false);
     case "domain":
-      return compose(rewrite(sql`LOWER(${value})`, TO_HOST));
+      return compose(rewrite(lower(value), TO_HOST));
     case "phone":
       return cleanedPhone(value, cleaning.countryCode, cleaning.hasRowCountry ?? false);
     case "id":
@@ -83,7 +83,7 @@ export function cleanedByV2(value: Sql, cleaning: Cleaning & { readonly hasRowCo
     case "salesforce_id":
       return salesforceId(value);
     default:
-      return compose(cleaning.normalize === "lower" ? sql`LOWER(${value})` : value);
+      return compose(cleaning.normalize === "lower" ? lower(value) : value);
   }
 }
 

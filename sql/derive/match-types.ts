@@ -1,4 +1,5 @@
 import { type Sql, type Statement, sql, text } from "../fragment.js";
+import { lower } from "../functions.js";
 import { firstPer } from "../relations.js";
 import type { Match } from "../store/facts.js";
 import type { Tables } from "../store/overlay.js";
@@ -6,7 +7,7 @@ import { SPELLINGS } from "../store/tables.js";
 
 /** A match names its types in any letter case. */
 export const ofType = ({ entity, type }: Omit<Match, "column">): Sql =>
-  sql`LOWER(entity_type) = LOWER(${text(entity)}) AND LOWER(identifier_type) = LOWER(${text(type)})`;
+  sql`${lower(sql`entity_type`)} = ${lower(text(entity))} AND ${lower(sql`identifier_type`)} = ${lower(text(type))}`;
 
 const exactFirst = (column: Sql, name: string): Sql => sql`CASE WHEN ${column} = ${text(name)} THEN 0 ELSE 1 END`;
 

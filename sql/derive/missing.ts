@@ -1,7 +1,7 @@
 import { type Sql, type Statement, sql, subquery, unionAll } from "../fragment.js";
 import type { FactShape } from "../read/facts.js";
 import { recordKey } from "../read/keys.js";
-import { type Feed, inRange } from "../read/window.js";
+import { type Feed, sourceRows } from "../read/window.js";
 import type { StampRange } from "../stamp.js";
 import { type FactLayout, storeOf } from "../store/facts.js";
 import { within } from "../store/history.js";
@@ -24,8 +24,7 @@ export const keysOffered = (versions: Sql, passedOver?: Sql): Sql =>
 
 export const sourceKeys = (feed: Feed, shape: FactShape, range: StampRange): Sql => sql`
   SELECT ${recordKey(shape.key)} AS record_key
-  FROM ${feed.relation} AS source_rows
-  WHERE ${inRange(feed, range)}`;
+  ${sourceRows(feed, range)}`;
 
 export const withoutKeys = (facts: Sql, keys: Sql): Sql => sql`
   SELECT f.record_key, f.key_text, f.stamp

@@ -1,6 +1,8 @@
-import type { Sql, Statement } from "../fragment.js";
+import type { Sql } from "../fragment.js";
 import { boolean, integer, nothing, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { countWhere, key } from "../functions.js";
+import type { Question } from "../question.js";
+import { question } from "../question.js";
 import { firstPer, where, withSteps } from "../relations.js";
 import type { TableChange } from "../store/change.js";
 import { cellsOf, columnsOf } from "../store/literals.js";
@@ -66,14 +68,16 @@ export function changedProfiles({ steps, moves, isReshaped }: Comparison, runId:
 
 export const firstProfiles = (fresh: Sql): Sql => sql`SELECT p.*, TRUE AS is_fresh FROM ${subquery(fresh)} AS p`;
 
-export const tallyProfiles = (changed: Sql, runId: number): Statement => ({
-  name: "tally profiles",
-  sql: sql`
-    SELECT
-      ${countWhere(sql`is_fresh`)} AS added, ${countWhere(sql`NOT is_fresh`)} AS removed,
-      ${countWhere(sql`is_fresh AND part IN ('entity', 'gone') AND run_id = ${integer(runId)}`)} AS changed
-    FROM ${changed}`,
-});
+export const tallyProfiles = (changed: Sql, runId: number): Question =>
+  question(
+    "tally profiles",
+    {
+      added: countWhere(sql`is_fresh`),
+      removed: countWhere(sql`NOT is_fresh`),
+      changed: countWhere(sql`is_fresh AND part IN ('entity', 'gone') AND run_id = ${integer(runId)}`),
+    },
+    sql`FROM ${changed}`,
+  );
 
 export const storeProfiles = (
   changed: Sql,
@@ -84,7 +88,9 @@ export const storeProfiles = (
   add: { rows: where(changed, sql`is_fresh`), count: added },
 });
 
-export const countMisfits = (misfits: readonly Sql[]): Statement => ({
-  name: "count values that do not fit",
-  sql: sql`SELECT label, name, COUNT(*) AS misfits FROM ${subquery(unionAll(misfits))} AS m GROUP BY label, name ORDER BY label, name`,
-});
+export const countMisfits = (misfits: readonly Sql[]): Question =>
+  question(
+    "count values that do not fit",
+    { label: sql`label`, name: sql`name`, misfits: sql`COUNT(*)` },
+    sql`FROM ${subquery(unionAll(misfits))} AS m GROUP BY label, name`,
+  );

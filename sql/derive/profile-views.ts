@@ -1,6 +1,7 @@
 import { typed } from "../clean/typed.js";
 import type { Sql, View } from "../fragment.js";
 import { list, listLines, nothing, ownName, sql, text, word } from "../fragment.js";
+import { lower } from "../functions.js";
 import { tableOf } from "../store/literals.js";
 import type { Metric, ProfileRules, ProfileType } from "../store/profile-rules.js";
 import { ruleOfTrait, startsAtZero } from "../store/profile-rules.js";
@@ -29,7 +30,7 @@ const entityType = ofPart("entity", sql`name`);
 
 function metricValue(metric: Metric): Sql {
   const value = ofPart("metric", sql`content`, metric.name);
-  const zero = sql`CASE WHEN LOWER(${entityType}) IN (${list(metric.entities.map(text))}) THEN '0' END`;
+  const zero = sql`CASE WHEN ${lower(entityType)} IN (${list(metric.entities.map(text))}) THEN '0' END`;
   return startsAtZero(metric) ? sql`COALESCE(${value}, ${zero})` : value;
 }
 

@@ -1,6 +1,6 @@
 import type { Sql } from "../fragment.js";
 import { anyOf, cast, integer, nullOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
-import { epochMicros, key } from "../functions.js";
+import { epochMicros, key, lower } from "../functions.js";
 import { cellsOf } from "../store/literals.js";
 import type { ProfileRules } from "../store/profile-rules.js";
 import { PROFILES } from "../store/profile-table.js";
@@ -43,7 +43,7 @@ const SIGHTING = ["entity_id", "name", "content", "rank_no", "first_seen_at", "o
 /** An entity is seen by its own rows, or if it has none, by those that carry its identifiers. */
 function sightings({ attribution, scope }: Evidence, { anonymous }: ProfileRules): Sql[] {
   const moment = sql`COALESCE(${believedTime(attribution, epochMicros(sql`_ingested_at`))}, _ingested_at)`;
-  const isAnonymous = anyOf(anonymous.map((type) => sql`LOWER(identifier_type) = ${text(type)}`));
+  const isAnonymous = anyOf(anonymous.map((type) => sql`${lower(sql`identifier_type`)} = ${text(type)}`));
   const never = nullOf("timestamp");
   return [
     sql`

@@ -6,7 +6,7 @@ import { fitted } from "../clean/typed.js";
 import type { DateOrder } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { cast, integer, lines, list, sql, subquery, text, unionAll } from "../fragment.js";
-import { epochMicros, matches } from "../functions.js";
+import { epochMicros, lower, matches } from "../functions.js";
 import { groupBy } from "../group.js";
 import { isCopy } from "../read/records.js";
 import { firstPer, where } from "../relations.js";
@@ -30,7 +30,9 @@ export const CANDIDATE = [
 ];
 
 const isNamed = (rules: readonly { readonly name: string }[]): Sql =>
-  rules.length > 0 ? sql`LOWER(name) IN (${list(rules.map(({ name }) => text(name.toLowerCase())))})` : sql`FALSE`;
+  rules.length > 0
+    ? sql`${lower(sql`name`)} IN (${list(rules.map(({ name }) => text(name.toLowerCase())))})`
+    : sql`FALSE`;
 
 const picking = ({ traits }: ProfileRules, pick: TraitRule["pick"]) => traits.filter((rule) => rule.pick === pick);
 
@@ -40,7 +42,7 @@ export const countsCandidates = (rules: ProfileRules): boolean => picking(rules,
 /** The records that are no junk. An erased value stays, or the one that it replaced would come back. */
 function withoutJunk(records: Sql, { junkTypes }: ProfileRules): Sql {
   const isErased = sql`content IN ('', ${text(ERASED)})`;
-  const isReal = sql`content IS NOT NULL AND NOT ${matches(sql`LOWER(content)`, JUNK)}`;
+  const isReal = sql`content IS NOT NULL AND NOT ${matches(lower(sql`content`), JUNK)}`;
   if (junkTypes.length === 0) return where(records, sql`${isErased} OR (${isReal})`);
   const isTyped = isNamed(junkTypes.map(([name]) => ({ name })));
   const slot = {
@@ -101,7 +103,7 @@ function fromIdentifiers(attribution: Attribution, name: string, type: string, s
   const loaded = epochMicros(sql`_ingested_at`);
   const rows = mappedRows(
     attribution.tables,
-    sql`LOWER(r.identifier_type) = ${text(type)} AND ${scope(sql`m.entity_id`)}`,
+    sql`${lower(sql`r.identifier_type`)} = ${text(type)} AND ${scope(sql`m.entity_id`)}`,
   );
   return sql`
     SELECT

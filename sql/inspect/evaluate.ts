@@ -1,5 +1,5 @@
 import { integer, type Sql, type Statement, sameColumns, sql, subquery, words } from "../fragment.js";
-import { countWhere } from "../functions.js";
+import { countWhere, lower } from "../functions.js";
 import { firstPer } from "../relations.js";
 import { selectValues, type Tuple } from "../values.js";
 import { personFirst } from "./lookup.js";
@@ -15,8 +15,8 @@ export function placeLabels(labels: Sql, mapping: Sql): Sql {
       CASE WHEN m.identifier_type = l.identifier_type THEN 0 ELSE 1 END AS case_differs
     FROM ${labels} AS l
     LEFT JOIN ${mapping} AS m
-      ON m.identifier_value = l.identifier_value AND LOWER(m.identifier_type) = l.any_case_type
-      AND l.scope IN ('', LOWER(m.entity_type))
+      ON m.identifier_value = l.identifier_value AND ${lower(sql`m.identifier_type`)} = l.any_case_type
+      AND l.scope IN ('', ${lower(sql`m.entity_type`)})
     WHERE l.skip_reason IS NULL`;
   const each = firstPer(subquery(placed), {
     per: sql`scope, any_case_type, identifier_value`,

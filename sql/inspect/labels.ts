@@ -3,7 +3,7 @@ import { normalize, problemOf } from "../clean/normalize.js";
 import { isTemporal } from "../clean/spellings.js";
 import { type Column, WHITESPACE } from "../dialect.js";
 import { integer, nullOf, type Sql, type Statement, sql } from "../fragment.js";
-import { compose, present, replace, textOf } from "../functions.js";
+import { compose, lower, present, replace, textOf } from "../functions.js";
 import type { SettingsByType } from "../settings.js";
 
 // Labels say who each identifier truly is. Types match in any letter case, since people write these by hand.
@@ -38,13 +38,13 @@ export function cleanLabels(written: Sql, hasEntityTypes: boolean, types: Settin
   const tidied = sql`
     SELECT
       ${present(sql`written_type`)} AS identifier_type, raw_value, ${label} AS true_label,
-      ${hasEntityTypes ? sql`COALESCE(LOWER(${present(sql`written_entity_type`)}), 'person')` : sql`''`} AS scope
+      ${hasEntityTypes ? sql`COALESCE(${lower(present(sql`written_entity_type`))}, 'person')` : sql`''`} AS scope
     FROM (
       ${written}
     ) AS written`;
   return sql`
     SELECT
-      scope, identifier_type, LOWER(identifier_type) AS any_case_type, identifier_value, raw_value, true_label,
+      scope, identifier_type, ${lower(sql`identifier_type`)} AS any_case_type, identifier_value, raw_value, true_label,
       CASE
         WHEN true_label IS NULL OR ${isFiller(sql`true_label`, NULL_SPELLINGS)} THEN 'no_label'
         WHEN ${problemOf(slot)} <> 'blocked' THEN ${problemOf(slot)}
@@ -60,7 +60,7 @@ export const tallyLabels = (labels: Sql): Statement => ({
   name: "tally labels",
   sql: sql`
     SELECT
-      skip_reason, COUNT(*) AS label_rows, COUNT(DISTINCT true_label) - COUNT(DISTINCT LOWER(true_label)) AS lookalikes,
+      skip_reason, COUNT(*) AS label_rows, COUNT(DISTINCT true_label) - COUNT(DISTINCT ${lower(sql`true_label`)}) AS lookalikes,
       MIN(COALESCE(identifier_type, '') || ':' || SUBSTR(COALESCE(raw_value, ''), 1, 80)) AS example
     FROM ${labels}
     GROUP BY skip_reason

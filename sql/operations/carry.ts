@@ -3,9 +3,11 @@ import { claimsOn, identifierHash, lensHash, underLenses } from "../clean/erasur
 import { cleanedRaw, withTidied } from "../clean/normalize.js";
 import type { Sql, Statement } from "../fragment.js";
 import { anyOf, list, sameColumns, sql, subquery, text, unionAll, word } from "../fragment.js";
+import { lower } from "../functions.js";
 import type { WideForm } from "../read/form.js";
 import { eventIdOf } from "../read/wide.js";
 import type { Feed } from "../read/window.js";
+import { sourceRows } from "../read/window.js";
 import { distinctOf, firstPer, isIn, where } from "../relations.js";
 import type { Cleaning, SettingsByType } from "../settings.js";
 import { settingsOf } from "../settings.js";
@@ -22,7 +24,7 @@ import { DECISIONS, SPELLINGS } from "../store/tables.js";
 export const listDecided = (tables: Tables): Statement => ({
   name: "list decisions to carry",
   sql: sql`
-    SELECT kind, decided_end, LOWER(identifier_type) AS decided_type, cleaning, source, MIN(run_id) AS first_run_id, COALESCE(MIN(CASE WHEN SUBSTR(event_id, 1, 4) = 'evt_' THEN event_id END), MIN(event_id)) AS one_event_id
+    SELECT kind, decided_end, ${lower(sql`identifier_type`)} AS decided_type, cleaning, source, MIN(run_id) AS first_run_id, COALESCE(MIN(CASE WHEN SUBSTR(event_id, 1, 4) = 'evt_' THEN event_id END), MIN(event_id)) AS one_event_id
     FROM (
       SELECT kind, identifier_type, cleaning, source, run_id, event_id, '' AS decided_end
       FROM ${tables.read(DECISIONS, sql`kind IN ('forget', 'owner', 'split', 'split_event', 'merge', 'apart')`)} AS d
@@ -39,14 +41,14 @@ export const listArrivingTypes = (rawRows: Sql): Statement => ({
 });
 
 const isAmong = (type: Sql, types: readonly string[]): Sql =>
-  anyOf(types.map((name) => sql`LOWER(${type}) = ${text(name)}`));
+  anyOf(types.map((name) => sql`${lower(type)} = ${text(name)}`));
 
 /** Each of the `former` types, with each other type that most of its stored values are new to. */
 export const findRenames = (spellings: Sql, former: readonly string[]): Statement => ({
   name: "find renamed types",
   sql: sql`
     WITH former AS (
-      SELECT LOWER(identifier_type) AS old_type, COALESCE(raw_value, identifier_value) AS old_value, COUNT(*) OVER (PARTITION BY LOWER(identifier_type)) AS total
+      SELECT ${lower(sql`identifier_type`)} AS old_type, COALESCE(raw_value, identifier_value) AS old_value, COUNT(*) OVER (PARTITION BY ${lower(sql`identifier_type`)}) AS total
       FROM ${tableOf(SPELLINGS)}
       WHERE ${isAmong(sql`identifier_type`, former)}
     )
@@ -54,7 +56,7 @@ export const findRenames = (spellings: Sql, former: readonly string[]): Statemen
     FROM former
     JOIN ${distinctOf(spellings, ["identifier_type", "raw_value"])} AS s ON s.raw_value = old_value
     LEFT JOIN ${tableOf(SPELLINGS)} AS k ON k.identifier_type = s.identifier_type AND COALESCE(k.raw_value, k.identifier_value) = old_value
-    WHERE LOWER(s.identifier_type) <> old_type AND k.spelling_id IS NULL
+    WHERE ${lower(sql`s.identifier_type`)} <> old_type AND k.spelling_id IS NULL
     GROUP BY old_type, s.identifier_type
     HAVING 2 * COUNT(*) > MAX(total)`,
 });
@@ -78,20 +80,20 @@ function unlessStored(tables: Tables, copies: Sql): Sql {
 }
 
 export function renamedForgets(tables: Tables, renames: readonly Rename[]): Sql {
-  const paired = sql`(SELECT d.*, new_type FROM ${hashedDecisions(tables)} AS d JOIN ${renameTable(renames)} AS n ON old_type = LOWER(d.identifier_type))`;
+  const paired = sql`(SELECT d.*, new_type FROM ${hashedDecisions(tables)} AS d JOIN ${renameTable(renames)} AS n ON old_type = ${lower(sql`d.identifier_type`)})`;
   const cells = { identifier_type: sql`new_type`, hashed_type: sql`COALESCE(hashed_type, identifier_type)` };
   return unlessStored(tables, amended(paired, cells));
 }
 
 /** A hash under today's cleaning of each spelling that an earlier cleaning finds forgotten, so that its variants are too. */
 export function rehashedForgets(erasure: Erasure, tables: Tables, spellings: Sql, cleaning: Sql): Sql {
-  const seen = underLenses(erasure, spellings, undefined, sql`LOWER(identifier_type) = lens_type`);
+  const seen = underLenses(erasure, spellings, undefined, sql`${lower(sql`identifier_type`)} = lens_type`);
   const paired = sql`
     (
       SELECT d.*, new_value
       FROM ${hashedDecisions(tables)} AS d
       JOIN (SELECT lens_type, ${lensHash(erasure)} AS old_hash, identifier_value AS new_value FROM ${seen} AS seen WHERE identifier_value <> lens_value) AS s
-        ON old_hash = d.salted_hash AND lens_type = LOWER(d.identifier_type)
+        ON old_hash = d.salted_hash AND lens_type = ${lower(sql`d.identifier_type`)}
     )`;
   const salted_hash = identifierHash(erasure.salt, sql`COALESCE(hashed_type, identifier_type)`, sql`new_value`);
   return unlessStored(tables, amended(paired, { salted_hash, cleaning }));
@@ -116,7 +118,7 @@ export function recleaned(
   const selects = lenses.flatMap(({ type, cleaning, becomes }) => {
     const decisions = where(
       namingAt(tables, end),
-      sql`LOWER(end_type) = ${text(type)} AND end_cleaning = ${text(JSON.stringify(cleaning))}`,
+      sql`${lower(sql`end_type`)} = ${text(type)} AND end_cleaning = ${text(JSON.stringify(cleaning))}`,
     );
     return becomes.flatMap((now) => {
       const written = withTidied(where(spellings, isType(now.toLowerCase())));
@@ -172,7 +174,7 @@ export function findStray(
 /** The events of a source under their ids by two forms of it, as `renamedSplits` takes them. */
 export const movedEvents = (source: string, feed: Feed, before: WideForm, after: WideForm): Sql => sql`
   SELECT ${text(source)} AS source, ${eventIdOf(feed, before)} AS old_id, ${text(feed.source)} AS new_source, ${eventIdOf(feed, after)} AS new_id
-  FROM ${feed.relation} AS source_rows`;
+  ${sourceRows(feed)}`;
 
 /** The same, where only the source's name has changed. */
 export const eventsOfRenamed = (tables: Tables, source: string, newSource: string): Sql => sql`

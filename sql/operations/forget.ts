@@ -6,6 +6,7 @@ import { searchedCells } from "../derive/erase-facts.js";
 import type { TableDefinition } from "../dialect.js";
 import type { Sql } from "../fragment.js";
 import { anyOf, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { lower } from "../functions.js";
 import { storedAsBatch } from "../read/batch.js";
 import { RECORD_TEXTS } from "../read/erase-records.js";
 import { isIn, where } from "../relations.js";
@@ -83,7 +84,7 @@ export const replaceVersions = (table: TableDefinition, scrubbed: Sql): TableCha
 
 const matchingTarget = (seen: Sql, subjects: Sql): Sql => sql`
   ${seen} AS seen
-  JOIN (SELECT LOWER(identifier_type) AS target_type, identifier_value AS target_value FROM ${targetsIn(subjects)} AS s) AS t
+  JOIN (SELECT ${lower(sql`identifier_type`)} AS target_type, identifier_value AS target_value FROM ${targetsIn(subjects)} AS s) AS t
     ON target_type = lens_type AND target_value = lens_value`;
 
 /** The identifiers that go. The log also has them as earlier epochs cleaned them, and under types since renamed. */
@@ -102,7 +103,7 @@ export function erasedIdentifiers(erasure: Erasure, claimed: Sql, subjects: Sql)
       sql`
         SELECT ${columns}
         FROM ${matchingTarget(underLenses(erasure, sql`former`), subjects)}
-        WHERE LOWER(identifier_type) = lens_type OR identifier_type NOT IN (SELECT DISTINCT identifier_type FROM ${tableOf(SPELLINGS)})`,
+        WHERE ${lower(sql`identifier_type`)} = lens_type OR identifier_type NOT IN (SELECT DISTINCT identifier_type FROM ${tableOf(SPELLINGS)})`,
     ])}`;
 }
 

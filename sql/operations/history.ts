@@ -8,7 +8,7 @@ import { recordKey } from "../read/keys.js";
 import { RAW_COLUMNS } from "../read/rows.js";
 import { rowHashOf, rowHashOfSource } from "../read/wide.js";
 import type { Feed } from "../read/window.js";
-import { STAMP } from "../read/window.js";
+import { STAMP, sourceRows } from "../read/window.js";
 import { columnsWith, isIn, where } from "../relations.js";
 import type { SettingsByType } from "../settings.js";
 import { Tables } from "../store/overlay.js";
@@ -35,7 +35,7 @@ export interface Inheritance {
 }
 
 export const rehashedRows = (feed: Feed, former: WideForm): Sql =>
-  sql`SELECT DISTINCT ${rowHashOfSource(feed, former)} AS row_hash FROM ${feed.relation} AS source_rows`;
+  sql`SELECT DISTINCT ${rowHashOfSource(feed, former)} AS row_hash ${sourceRows(feed)}`;
 
 const isReadAgain = ({ rehashed }: Inheritance): Sql =>
   rehashed ? sql`COALESCE(${rowHashOf(sql`edge_id`)} IN (SELECT row_hash FROM ${rehashed} AS h), FALSE)` : sql`FALSE`;

@@ -4,7 +4,7 @@ import { normalize, problemOf } from "../clean/normalize.js";
 import type { Attribution } from "../derive/sign-ins.js";
 import type { Sql, Statement } from "../fragment.js";
 import { anyOf, boolean, cast, integer, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
-import { matches, md5, now } from "../functions.js";
+import { lower, matches, md5, now } from "../functions.js";
 import { hashesOf } from "../read/hashes.js";
 import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
 import { membersOf } from "../resolve/scope.js";
@@ -53,9 +53,13 @@ export function namedEntities(named: Sql): Sql {
     holding(
       0,
       sql`TRUE`,
-      sql`m.identifier_value = n.identifier_value AND LOWER(m.identifier_type) = LOWER(n.identifier_type)`,
+      sql`m.identifier_value = n.identifier_value AND ${lower(sql`m.identifier_type`)} = ${lower(sql`n.identifier_type`)}`,
     ),
-    holding(2, isAddress(sql`identifier_value`), sql`LOWER(m.identifier_value) = LOWER(n.identifier_value)`),
+    holding(
+      2,
+      isAddress(sql`identifier_value`),
+      sql`${lower(sql`m.identifier_value`)} = ${lower(sql`n.identifier_value`)}`,
+    ),
   ]);
   const best = firstPer(subquery(holdings), { per: sql`request_no`, order: sql`preference`, ties: true });
   return sql`SELECT DISTINCT request_no, entity_id, entity_key FROM ${best} AS best`;
@@ -63,7 +67,7 @@ export function namedEntities(named: Sql): Sql {
 
 /** An address is one target under every type. */
 const targetId = md5(
-  sql`request_id || CASE WHEN ${isAddress(sql`identifier_value`)} THEN LOWER(identifier_value) ELSE LOWER(identifier_type) || ':' || identifier_value END`,
+  sql`request_id || CASE WHEN ${isAddress(sql`identifier_value`)} THEN ${lower(sql`identifier_value`)} ELSE ${lower(sql`identifier_type`)} || ':' || identifier_value END`,
 );
 
 export interface Breadth {
@@ -210,7 +214,7 @@ export function forgetDecisions(subjects: Sql, entities: Sql, deciding: Deciding
       SELECT s.*, cell
       FROM ${where(all, sql`${isAddress(sql`cell`)} AND NOT ${matches(sql`cell`, BARE_VALUE)}`)} AS c
       CROSS JOIN ${oddAddresses(subjects)} AS s
-      WHERE REPLACE(LOWER(cell), LOWER(identifier_value), '') <> LOWER(cell)
+      WHERE REPLACE(${lower(sql`cell`)}, ${lower(sql`identifier_value`)}, '') <> ${lower(sql`cell`)}
     )`;
   // A row that has only the person's identifiers will be known by those.
   const ofFacts = facts

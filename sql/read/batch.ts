@@ -15,6 +15,8 @@ import {
   words,
 } from "../fragment.js";
 import { countWhere, epochMicros } from "../functions.js";
+import type { Question } from "../question.js";
+import { question } from "../question.js";
 import { columnsWith, countOf, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import { edgeKey, ROW_COLUMNS, type Spelled, storedRows } from "../store/rows.js";
@@ -149,18 +151,24 @@ export const admittedRows = (batch: Sql): Sql => where(batch, sql`problem IS NUL
 
 export const isFresh = sql`problem IS NULL AND NOT was_stored`;
 
-export const tallyBatch = ({ rows, spellings }: Spelled, limit: number): Statement => ({
-  name: "tally batch",
-  sql: sql`
-    SELECT
-      feed, entity_type, identifier_type, problem,
-      SUM(times_offered) AS offered_rows,
-      ${countWhere(isFresh)} AS fresh_rows,
-      ${countWhere(sql`${isFresh} AND SUBSTR(edge_id, 1, ${integer(EDGELESS.length)}) = ${text(EDGELESS)}`)} AS edgeless_rows,
-      ${epochMicros(sql`MIN(CASE WHEN ${isFresh} THEN _ingested_at END)`)} AS oldest_new,
-      ${countOf(newSpellings(spellings))} AS new_spellings
-    FROM ${rows}
-    WHERE times_offered > 0
-    GROUP BY feed, entity_type, identifier_type, problem
-    LIMIT ${integer(limit)}`,
-});
+const TALLIED_BY = ["feed", "entity_type", "identifier_type", "problem"];
+
+export const tallyBatch = ({ rows, spellings }: Spelled, limit: number): Question =>
+  question(
+    "tally batch",
+    {
+      ...Object.fromEntries(TALLIED_BY.map((name) => [name, word(name)])),
+      offered_rows: sql`SUM(times_offered)`,
+      fresh_rows: countWhere(isFresh),
+      edgeless_rows: countWhere(
+        sql`${isFresh} AND SUBSTR(edge_id, 1, ${integer(EDGELESS.length)}) = ${text(EDGELESS)}`,
+      ),
+      oldest_new: epochMicros(sql`MIN(CASE WHEN ${isFresh} THEN _ingested_at END)`),
+      new_spellings: countOf(newSpellings(spellings)),
+    },
+    sql`
+      FROM ${rows}
+      WHERE times_offered > 0
+      GROUP BY ${words(TALLIED_BY)}
+      LIMIT ${integer(limit)}`,
+  );

@@ -63,6 +63,8 @@ export interface WideForm {
   /** The names of those that match rules compare, in lower case. */
   readonly compared?: readonly string[];
   readonly relationships: readonly Declaration[];
+  /** Whether a whole batch with no identifier is no sign of a fault. */
+  readonly mayNameNobody?: boolean;
   /**
    * Where several wide rows come from one record, whose later delivery replaces them all. A row with a `reason` is
    * rejected, and one with no event id only withdraws its record's earlier version.

@@ -1,10 +1,12 @@
 import { activity } from "../clean/flags.js";
 import { isUnavailable } from "../clean/unavailable.js";
-import { anyOf, integer, nullOf, type Sql, type Statement, sql, text } from "../fragment.js";
+import { anyOf, integer, nullOf, type Sql, sql, text } from "../fragment.js";
 import { countWhere, jsonObject, md5, packed, present, textOf, trim } from "../functions.js";
+import type { Question } from "../question.js";
+import { question } from "../question.js";
 import type { Party, SettingsByType } from "../settings.js";
 import { bySlot, crossSlots } from "../slots.js";
-import { countChanges } from "../store/versions.js";
+import { CHANGE_COUNTS } from "../store/versions.js";
 import { companionRecords } from "./companions.js";
 import { optionalText, type SourceForm, type WideForm } from "./form.js";
 import { keyOf, offer } from "./record-store.js";
@@ -126,15 +128,20 @@ export function offerRecords(feed: Feed, form: SourceForm, rows: Sql, types: Set
   return [form.form === "wide" ? wideRecords(feed, form, rows) : companionRecords(feed, form, rows, types)];
 }
 
-export const tallyRecords = (versions: Sql, limit: number): Statement => ({
-  name: "tally records",
-  sql: sql`
-    SELECT
-      source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
-      ${countWhere(sql`change_made = 'new'`)} AS new_rows, ${countChanges((count) => sql`SUM(${count}) OVER ()`)}
-    FROM ${versions}
-    WHERE change_made IS NOT NULL
-    GROUP BY source, kind, label
-    ORDER BY kind, label NULLS FIRST, source
-    LIMIT ${integer(limit)}`,
-});
+export const tallyRecords = (versions: Sql, limit: number): Question =>
+  question(
+    "tally records",
+    {
+      source: sql`source`,
+      kind: sql`kind`,
+      label: sql`CASE WHEN kind IN ('trait', 'rejected') THEN name END`,
+      new_rows: countWhere(sql`change_made = 'new'`),
+      ...Object.fromEntries(Object.entries(CHANGE_COUNTS).map(([name, count]) => [name, sql`SUM(${count}) OVER ()`])),
+    },
+    sql`
+      FROM ${versions}
+      WHERE change_made IS NOT NULL
+      GROUP BY source, kind, label
+      ORDER BY kind, label NULLS FIRST, source
+      LIMIT ${integer(limit)}`,
+  );

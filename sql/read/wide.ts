@@ -1,5 +1,6 @@
 import { cast, integer, listLines, type Sql, sql, word } from "../fragment.js";
 import { epochMicros, md5, packed, textOf } from "../functions.js";
+import { computed } from "../relations.js";
 import { optionalId, optionalText, versionOf, type WideForm } from "./form.js";
 import { type Feed, optionalTime, STAMP } from "./window.js";
 
@@ -43,22 +44,22 @@ export const eventIdOf = (feed: Feed, form: WideForm): Sql =>
  */
 export function wideCells(feed: Feed, form: WideForm, rows: Sql, extra: readonly Sql[]): Sql {
   const cells = contentCells(feed, form);
+  const read = sql`
+    SELECT
+      ${listLines([
+        ...Object.entries(cells).map(([name, cell]) => sql`${cell} AS ${word(name)}`),
+        ...extra,
+        sql`${optionalText(form.record?.reason)} AS reason`,
+        sql`${STAMP} AS stamp`,
+        sql`${versionOf(form)} AS record_version`,
+      ])}
+    FROM ${rows} AS offered_rows`;
+  const hashed = sql`
+    SELECT cells.*, ${rowHash(feed, form, word)} AS row_hash
+    FROM ${computed(read)} AS cells`;
   return sql`
     SELECT hashed.*, ${form.record ? sql`given_id` : sql`COALESCE(given_id, 'evt_' || row_hash)`} AS event_id
-    FROM (
-      SELECT cells.*, ${rowHash(feed, form, word)} AS row_hash
-      FROM (
-        SELECT
-          ${listLines([
-            ...Object.entries(cells).map(([name, cell]) => sql`${cell} AS ${word(name)}`),
-            ...extra,
-            sql`${optionalText(form.record?.reason)} AS reason`,
-            sql`${STAMP} AS stamp`,
-            sql`${versionOf(form)} AS record_version`,
-          ])}
-        FROM ${rows} AS offered_rows
-      ) AS cells
-    ) AS hashed`;
+    FROM ${computed(hashed)} AS hashed`;
 }
 
 /** It comes from the row's content, so two rows never link just because they repeat an event id. */

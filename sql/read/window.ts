@@ -19,9 +19,11 @@ import {
   timestamp,
   unionAll,
 } from "../fragment.js";
-import { checksum, countWhere, epochMicros, matches, now, present, textOf } from "../functions.js";
+import { checksum, countWhere, epochMicros, matches, now, present, storable, textOf } from "../functions.js";
 import { addMicros, microsOf, type Stamp, type StampRange } from "../stamp.js";
 import { within } from "../store/history.js";
+import type { Partition } from "./partition.js";
+import { partitionTests } from "./partition.js";
 
 /** Anything that is read past a watermark, with its columns found. */
 export interface Feed {
@@ -29,6 +31,9 @@ export interface Feed {
   /** The source or fact in the config that it belongs to. */
   readonly source: string;
   readonly relation: Sql;
+  /** Only where that is many tables: those that can hold a range's rows, with some columns. */
+  readonly relationIn?: ((range: StampRange, columns: readonly Column[]) => Sql) | undefined;
+  readonly partition?: Partition | undefined;
   /** The stamp column, or one stamp for every row. */
   readonly stamp: Column | Stamp;
   /** Stands in where the stamp column is NULL or empty. */
@@ -62,7 +67,7 @@ export const optionalTime = (feed: Feed, column: Column | undefined): Sql =>
 export const occurredAtOf = (feed: Feed): Sql => optionalTime(feed, feed.occurredAt);
 
 /** Literals on the bare column, which is what lets a warehouse skip old partitions. Rows with no stamp pass too. */
-export function inRange(feed: Feed, { from, to }: StampRange): Sql {
+function inRange(feed: Feed, { from, to }: StampRange): Sql {
   const stamp = stampOf(feed);
   const exact = within(stamp, { from, to });
   if (typeof feed.stamp === "string" || (!from && !to)) return exact;
@@ -75,10 +80,19 @@ export function inRange(feed: Feed, { from, to }: StampRange): Sql {
       ? sql`${column} <= ${timestamp(end, kind)}`
       : sql`${column} < ${timestamp(addMicros(end, 1n), kind)}`;
   const bare = [...(from ? [sql`${column} >= ${timestamp(from, kind)}`] : []), ...(to ? [upTo(to)] : [])];
-  const byFallback = feed.stampFallback
-    ? [inRange({ ...feed, stamp: feed.stampFallback, stampFallback: undefined }, { from, to })]
-    : [];
-  return anyOf([allOf(kind === "date" ? [...bare, exact] : bare), allOf([sql`${column} IS NULL`, ...byFallback])]);
+  const byStamp = anyOf([allOf(kind === "date" ? [...bare, exact] : bare), sql`${column} IS NULL`]);
+  if (!feed.stampFallback) return byStamp;
+  // An OR with another column skips no partition, so the first test keeps to the stamp.
+  const byFallback = inRange({ ...feed, stamp: feed.stampFallback, stampFallback: undefined }, { from, to });
+  return allOf([byStamp, anyOf([sql`${column} IS NOT NULL`, byFallback])]);
+}
+
+/** The FROM and WHERE that give a feed's rows in a range, by default all. */
+export function sourceRows(feed: Feed, range: StampRange = { from: null, to: null }): Sql {
+  const tests = [inRange(feed, range), ...(feed.partition ? partitionTests(feed.partition, range.from) : [])];
+  return sql`
+    FROM ${feed.relationIn?.(range, feed.columns) ?? feed.relation} AS source_rows
+    WHERE ${allOf(tests)}`;
 }
 
 const rowChecksum = (feed: Feed, micros: Sql): Sql => checksum([cast(micros, "text"), ...feed.watched.map(textOf)]);
@@ -121,8 +135,7 @@ function pollOne({ feed, range, watermark, known }: Reading, place: number): Sql
         ${stamp} AS micros,
         CASE WHEN ${stamp} IS NULL THEN ${written} END AS unreadable,
         ${known ? rowChecksum(feed, stamp) : sql`0`} AS row_checksum
-      FROM ${feed.relation} AS source_rows
-      WHERE ${inRange(feed, range)}
+      ${sourceRows(feed, range)}
     ) AS in_window`;
 }
 
@@ -133,11 +146,10 @@ export const poll = (readings: readonly Reading[]): Statement => ({
 });
 
 /** The one read that a run builds on: everything after it sees the same rows. */
-export const copyWindow = ({ feed, range }: Reading): Sql => sql`
+export const copyWindow = ({ feed, range }: Pick<Reading, "feed" | "range">): Sql => sql`
   SELECT
-    ${listLines([sql`${stampOf(feed)} AS ${STAMP}`, ...feed.columns.map(columnName)])}
-  FROM ${feed.relation} AS source_rows
-  WHERE ${inRange(feed, range)}`;
+    ${listLines([sql`${stampOf(feed)} AS ${STAMP}`, ...feed.columns.map(storable)])}
+  ${sourceRows(feed, range)}`;
 
 export const stampedAfter = (window: Sql, stamp: Stamp): Sql =>
   sql`(SELECT * FROM ${window} WHERE ${STAMP} > ${timestamp(stamp)})`;

@@ -19,7 +19,7 @@ import {
   word,
   words,
 } from "../fragment.js";
-import { key, matches } from "../functions.js";
+import { key, lower, matches } from "../functions.js";
 import { rowOfTrait } from "../read/records.js";
 import { columnsWith, distinctOf, firstPer, isIn, where } from "../relations.js";
 import type { MatchRule, Policy, SettingsByType } from "../settings.js";
@@ -82,7 +82,8 @@ const cell = (name: string, place: number): Sql => word(`${name}_${place}`);
 const pivoted = (traits: readonly string[]): Sql =>
   list(
     traits.map(
-      (trait, place) => sql`MIN(CASE WHEN LOWER(name) = ${text(trait)} THEN content END) AS ${cell("trait", place)}`,
+      (trait, place) =>
+        sql`MIN(CASE WHEN ${lower(sql`name`)} = ${text(trait)} THEN content END) AS ${cell("trait", place)}`,
     ),
   );
 
@@ -101,7 +102,7 @@ function wideRows(traits: readonly string[], policy: Policy, tables: Tables, tou
 function namedRows(traits: readonly string[], tables: Tables): Sql {
   const row = words(["source", "event_id", ...IDENTIFIER]);
   const latest = firstPer(where(sql`said`, sql`edge_id IS NULL`), {
-    per: sql`${row}, LOWER(name)`,
+    per: sql`${row}, ${lower(sql`name`)}`,
     order: sql`COALESCE(occurred_at, stamp) DESC, stamp DESC, content`,
   });
   const spelt = having(tables, SPELLINGS, where(sql`said`, sql`edge_id IS NULL`));
@@ -124,7 +125,7 @@ function withValues(rows: Sql, traits: readonly string[], types: SettingsByType)
   const typed = slots.filter(({ type }) => types.has(type));
   const values = slots.map((slot, place) => {
     const isJunk = anyOf([
-      matches(sql`LOWER(${slot.raw})`, `${JUNK}|unknown`),
+      matches(lower(slot.raw), `${JUNK}|unknown`),
       ...(typed.includes(slot) ? [sql`${problemOf(slot)} IS NOT NULL`] : []),
     ]);
     return sql`CASE WHEN NOT ${isJunk} THEN NULLIF(${folded(slot.raw)}, '') END AS ${cell("value", place)}`;
@@ -145,7 +146,7 @@ export function candidatesOf(matching: Matching, tables: Tables, touched: Sql | 
     : sql`TRUE`;
   const records = tables.read(
     RECORDS,
-    sql`kind = 'trait' AND ${isTouched} AND LOWER(name) IN (${list(traits.map(text))})`,
+    sql`kind = 'trait' AND ${isTouched} AND ${lower(sql`name`)} IN (${list(traits.map(text))})`,
   );
   const rows = unionAll([
     wideRows(traits, policy, tables, touched),

@@ -1,18 +1,21 @@
 import { integer, lines, list, type Sql, type Statement, sql } from "../fragment.js";
 import { recursionDepth, recursiveTable } from "../functions.js";
 
+export const parentsIn = (pairs: Sql): Sql =>
+  sql`SELECT high AS node, MIN(low) AS parent FROM ${pairs} AS p GROUP BY high`;
+
 /**
  * One round of contraction over pairs (low, high). Each node points at its smallest smaller neighbour, which makes a
  * forest; the walk visits each node of it once. A node deeper than `maxRecursion` waits for the next round.
  *
  * One table holds both results, to save a statement: the labels (low is high's root) and the pairs that are left.
  */
-export const contractRound = (pairs: Sql, maxRecursion: number): Sql => sql`
+export const contractRound = (pairs: Sql, parents: Sql | undefined, maxRecursion: number): Sql => sql`
   WITH RECURSIVE pairs AS (
     ${pairs}
   ),
   parents AS (
-    SELECT high AS node, MIN(low) AS parent FROM pairs GROUP BY high
+    ${parents ?? parentsIn(sql`pairs`)}
   ),
   ${recursiveTable("walk", ["node", "root", "depth"])} AS (
     SELECT p.node, p.parent AS root, 1 AS depth

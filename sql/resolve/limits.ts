@@ -11,7 +11,7 @@ import {
   text,
   unionAll,
 } from "../fragment.js";
-import { countWhere } from "../functions.js";
+import { countWhere, lower } from "../functions.js";
 import { isIn, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { isKind } from "../store/decisions.js";
@@ -32,7 +32,7 @@ export const isLimited = ({ limits }: Policy): Sql => anyOf(limits.map(({ type }
 export function holdingsOf(identifiers: Sql, policy: Policy, decided: Sql | undefined): Sql {
   const cases = policy.limits.map(({ type, most }) => sql`WHEN ${isType(type)} THEN ${integer(most)}`);
   const most = cases.length > 0 ? sql`CASE ${lines(cases)} END` : nullOf("integer");
-  const ofTypes = sql`SELECT i.*, LOWER(identifier_type) AS limit_key, ${most} AS most FROM ${identifiers} AS i WHERE ${isLimited(policy)}`;
+  const ofTypes = sql`SELECT i.*, ${lower(sql`identifier_type`)} AS limit_key, ${most} AS most FROM ${identifiers} AS i WHERE ${isLimited(policy)}`;
   const ofDecisions = (ends: Sql): Sql => sql`
     SELECT i.*, ${text(APART)} || d.decision_id, 1
     FROM ${identifiers} AS i

@@ -27,6 +27,16 @@ export const moveMapping = (moves: Sql, counts: { added: number; removed: number
   add: { rows: where(moves, sql`entity_id IS NOT NULL`), count: counts.added },
 });
 
+/** The mapping rows of the `nodes` once they have moved. */
+export const mappingOf = (nodes: Sql, moves: Sql): Sql => sql`
+  (
+    SELECT
+      n.entity_type, n.identifier_type, n.identifier_value, n.identifier_key,
+      COALESCE(m.entity_id, n.entity_id) AS entity_id, COALESCE(m.entity_key, n.entity_key) AS entity_key
+    FROM ${nodes} AS n
+    LEFT JOIN ${moves} AS m ON ${sameColumns("m", "n", IDENTIFIER)}
+  )`;
+
 /** The losers of the largest merge, and its survivor. */
 const mostFused = (moves: Sql): Sql => sql`
   (

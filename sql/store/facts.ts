@@ -55,6 +55,7 @@ export function storeOf(layout: FactLayout): Store {
       name: storeName(layout.slug),
       columns: { ...VERSION_COLUMNS, entity_id: "text", matched_by: "text", ...carried },
       clusterBy: ["probe_key"],
+      probedBy: ["probe_key", "entity_id", ...layout.match.map((_, index) => matchColumn(index))],
     },
     carried: Object.keys(carried),
     payload: payloadOf(layout).map((column) => ({ ...column, name: column.physical })),

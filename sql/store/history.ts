@@ -1,6 +1,8 @@
 import type { TableDefinition } from "../dialect.js";
-import { allOf, type Sql, type Statement, sql, timestamp, word } from "../fragment.js";
+import { allOf, type Sql, sql, timestamp, word } from "../fragment.js";
 import { epochMicros } from "../functions.js";
+import type { Question } from "../question.js";
+import { question } from "../question.js";
 import type { StampRange } from "../stamp.js";
 import { tableOf } from "./literals.js";
 import { RECORDS, ROWS } from "./tables.js";
@@ -14,15 +16,16 @@ export interface History {
 }
 
 /** The stamps between which rows with one of `keys` are stored. It reads all history, but only two narrow columns. */
-export const findStamps = ({ table, key, stamp }: History, keys: Sql): Statement => ({
-  name: `probe ${table.name}`,
-  sql: sql`
-    SELECT ${epochMicros(sql`MIN(${word(stamp)})`)} AS lowest, ${epochMicros(sql`MAX(${word(stamp)})`)} AS highest
-    FROM ${tableOf(table)}
-    WHERE ${word(key)} IN (
-      ${keys}
-    )`,
-});
+export const findStamps = ({ table, key, stamp }: History, keys: Sql): Question =>
+  question(
+    `probe ${table.name}`,
+    { lowest: epochMicros(sql`MIN(${word(stamp)})`), highest: epochMicros(sql`MAX(${word(stamp)})`) },
+    sql`
+      FROM ${tableOf(table)}
+      WHERE ${word(key)} IN (
+        ${keys}
+      )`,
+  );
 
 export const within = (stamp: Sql, { from, to }: StampRange): Sql =>
   allOf([...(from ? [sql`${stamp} >= ${timestamp(from)}`] : []), ...(to ? [sql`${stamp} <= ${timestamp(to)}`] : [])]);

@@ -66,9 +66,11 @@ export function insertInto(table: TableDefinition, select: Sql): Sql {
     ${select}`;
 }
 
-export function insertRows<Table extends TableDefinition>(table: Table, rows: readonly RowOf<Table>[]): Sql {
-  return insertInto(table, unionAll(rows.map((row) => selectRow(table, row))));
-}
+export const selectRows = <Table extends TableDefinition>(table: Table, rows: readonly RowOf<Table>[]): Sql =>
+  unionAll(rows.map((row) => selectRow(table, row)));
+
+export const insertRows = <Table extends TableDefinition>(table: Table, rows: readonly RowOf<Table>[]): Sql =>
+  insertInto(table, selectRows(table, rows));
 
 export const columnsOf = (table: TableDefinition): string[] => Object.keys(table.columns);
 

@@ -27,6 +27,7 @@ export const CANDIDATES = {
     run_id: "integer",
   },
   clusterBy: ["group_key"],
+  probedBy: ["group_key", "about_key"],
 } as const satisfies TableDefinition;
 
 /** Each two identifiers that match in a group. */
@@ -42,4 +43,5 @@ export const MATCHED = {
     first_at: "timestamp",
   },
   clusterBy: ["group_key"],
+  probedBy: ["group_key", "low_id", "high_id"],
 } as const satisfies TableDefinition;

@@ -26,4 +26,5 @@ export const PROFILES = {
     run_id: "integer",
   },
   clusterBy: ["entity_key"],
+  probedBy: ["entity_key", "heir_key", "run_id"],
 } as const satisfies TableDefinition;

@@ -1,5 +1,5 @@
 import { integer, lines, list, type Sql, sameByKey, sql, text, word, words } from "../fragment.js";
-import { key } from "../functions.js";
+import { key, lower } from "../functions.js";
 import { isIn } from "../relations.js";
 import type { Policy } from "../settings.js";
 import type { TableChange } from "./change.js";
@@ -141,7 +141,7 @@ export const rankOf = ({ priority }: Pick<Policy, "priority">, of = sql`identifi
   priority.length === 0
     ? sql`0`
     : sql`
-      CASE LOWER(${of})
+      CASE ${lower(of)}
         ${lines(priority.map((type, rank) => sql`WHEN ${text(type)} THEN ${integer(rank)}`))}
         ELSE ${integer(priority.length)}
       END`;
@@ -154,4 +154,4 @@ export const replaceEdgesWith = (before: Sql, removed: number, after: Sql, added
 });
 
 export const isType = (type: string | null): Sql =>
-  type === null ? sql`TRUE` : sql`LOWER(identifier_type) = ${text(type)}`;
+  type === null ? sql`TRUE` : sql`${lower(sql`identifier_type`)} = ${text(type)}`;

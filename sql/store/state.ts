@@ -1,9 +1,9 @@
 import type { TableDefinition } from "../dialect.js";
-import { cast, integer, listLines, nothing, type Sql, type Statement, sql, text, word } from "../fragment.js";
-import { createTable, epochMicros, now } from "../functions.js";
-import { countOf, firstPer } from "../relations.js";
+import { cast, integer, lines, listLines, type Sql, type Statement, sql, text, word } from "../fragment.js";
+import { createTable, epochMicros, now, rowCount } from "../functions.js";
+import { firstPer } from "../relations.js";
 import { assignments, cellsOf, type RowOf, readableColumns, tableOf } from "./literals.js";
-import { COUNTED, FORMAT_VERSION, READS, RUNS, STATE } from "./tables.js";
+import { COUNTED, FILES, FORMAT_VERSION, READS, RUNS, STATE } from "./tables.js";
 
 export type StateChanges = Partial<RowOf<typeof STATE>>;
 
@@ -39,12 +39,19 @@ export const latestReads = firstPer(
  * One row per watermark. A single statement sees a single commit, so the row counts can be held against the state.
  * It names none of the state's columns, so that it can read an older format too.
  */
-export function readState(counted: readonly TableDefinition[], withReads: boolean): Statement {
+export function readState(exists: (table: TableDefinition) => boolean): Statement {
+  const [counted, withReads] = [Object.values(COUNTED).filter(exists), exists(READS)];
+  const withFiles = withReads && exists(FILES);
   const columns = [
     sql`s.*`,
     sql`${clock} AS clock`,
-    ...counted.map((table) => sql`${countOf(tableOf(table))} AS ${word(table.name)}`),
+    ...counted.map((table) => sql`${rowCount(table.name)} AS ${word(table.name)}`),
     ...(withReads ? [readableColumns(READS, "r")] : []),
+    ...(withFiles ? [sql`f.tracked`] : []),
+  ];
+  const joins = [
+    ...(withReads ? [sql`LEFT JOIN ${latestReads} AS r ON r.rebuilt_run_id = s.rebuilt_run_id`] : []),
+    ...(withFiles ? [sql`LEFT JOIN ${tableOf(FILES)} AS f ON f.feed = r.kind || ' ' || r.source`] : []),
   ];
   return {
     name: "read state",
@@ -52,7 +59,7 @@ export function readState(counted: readonly TableDefinition[], withReads: boolea
       SELECT
         ${listLines(columns)}
       FROM ${state} AS s
-      ${withReads ? sql`LEFT JOIN ${latestReads} AS r ON r.rebuilt_run_id = s.rebuilt_run_id` : nothing}`,
+      ${lines(joins)}`,
   };
 }
 
@@ -85,10 +92,15 @@ export const takeLease = (claim: Claim, owner: string, seconds: number): Stateme
     sql`${unchanged(claim)} AND (lease_token IS NULL OR lease_expires_micros < ${clock})`,
   );
 
-export const renewLease = (claim: Claim, seconds: number): Statement =>
-  updateState("renew lease", { lease_expires_micros: expiry(seconds) }, held(claim));
+export const renewLease = (claim: Claim, seconds: number): Statement => ({
+  ...updateState("renew lease", { lease_expires_micros: expiry(seconds) }, held(claim)),
+  isUpkeep: true,
+});
 
-export const freeLease = (claim: Claim): Statement => updateState("free lease", FREE, held(claim));
+export const freeLease = (claim: Claim): Statement => ({
+  ...updateState("free lease", FREE, held(claim)),
+  isUpkeep: true,
+});
 
 export const amendState = (claim: Claim, changes: StateChanges): Statement =>
   updateState("amend state", changes, held(claim));
@@ -108,6 +120,7 @@ export function fenced(claim: Claim): Sql {
 export const readRunToken = (runId: number): Statement => ({
   name: "look for the run in the ledger",
   sql: sql`SELECT run_token FROM ${tableOf(RUNS)} WHERE run_id = ${integer(runId)}`,
+  isUpkeep: true,
 });
 
 export const readRuns = (upTo: number, limit: number): Statement => ({

@@ -51,6 +51,7 @@ export const MAPPING = {
   name: "nexus_resolved_identifiers",
   columns: { ...identifier, entity_id: "text", identifier_key: "integer", entity_key: "integer" },
   clusterBy: ["identifier_key"],
+  probedBy: ["identifier_key", "entity_key", "identifier_value"],
 } as const satisfies TableDefinition;
 
 export const LOG = {
@@ -68,6 +69,7 @@ export const LOG = {
   },
   partitionBy: "epoch",
   clusterBy: ["run_id", "entity_key"],
+  probedBy: ["entity_key", "run_id"],
 } as const satisfies TableDefinition;
 
 /** Each distinct way in which an identifier has been written, once. */
@@ -83,6 +85,7 @@ export const SPELLINGS = {
     identifier_key: "integer",
   },
   clusterBy: ["identifier_key"],
+  probedBy: ["identifier_key", "spelling_id", "identifier_id"],
 } as const satisfies TableDefinition;
 
 /** Every admitted identifier of every source row, once. Read it through `storedRows`. */
@@ -117,12 +120,14 @@ export const ROWS = {
     withdrawn_run_id: "integer",
   },
   clusterBy: ["_ingested_at"],
+  probedBy: ["edge_key", "spelling_id", "version_key"],
 } as const satisfies TableDefinition;
 
 /** The pairs that a limit refuses, by `identifier_id`. A `tier` is a match rule's number, or 0 for a link. */
 export const REFUSED = {
   name: "nexus_refused_pairs",
   columns: { strong_id: "integer", weak_id: "integer", tier: "integer", first_at: "timestamp" },
+  probedBy: ["strong_id", "weak_id"],
 } as const satisfies TableDefinition;
 
 /** Who held each temporal identifier when. Windows are half-open, and NULL is no end. */
@@ -130,6 +135,7 @@ export const VALIDITY = {
   name: "nexus_identifier_validity",
   columns: { ...identifier, entity_id: "text", valid_from: "timestamp", valid_to: "timestamp" },
   clusterBy: ["identifier_value"],
+  probedBy: ["identifier_value", "entity_id"],
 } as const satisfies TableDefinition;
 
 /** Every version of each event, trait and relationship declaration. */
@@ -160,6 +166,7 @@ export const RECORDS = {
     standalone_since: "timestamp",
   },
   clusterBy: ["kind", "stamp"],
+  probedBy: ["probe_key", "about_key", "other_about_key"],
 } as const satisfies TableDefinition;
 
 /** What must link, must not, or must not come back. These hold through replays and full refreshes. */

@@ -38,6 +38,7 @@ export const SOURCE_VERSIONS = {
     shape: "text",
   },
   clusterBy: ["probe_key"],
+  probedBy: ["probe_key"],
 } as const satisfies TableDefinition;
 
 /** Names one version in any store. `store` is its table. */
@@ -61,4 +62,5 @@ export const UNDONE = {
   name: "nexus_undone",
   columns: { ...version, revision: "text", last_stamp: "timestamp", brought_run_id: "integer" },
   clusterBy: ["probe_key"],
+  probedBy: ["probe_key"],
 } as const satisfies TableDefinition;

@@ -79,12 +79,16 @@ const isReplaced = sql`${isChanged} AND replaces IS NOT NULL`;
 const hasReturned = sql`former_run_id IS NOT NULL`;
 
 /** What `storeVersions` must be told of ranked versions. */
-const CHANGE_COUNTS = { changed: isChanged, replaced: isReplaced, returned: hasReturned };
+export const CHANGE_COUNTS = {
+  changed: countWhere(isChanged),
+  replaced: countWhere(isReplaced),
+  returned: countWhere(hasReturned),
+};
 type ChangeCounts = Readonly<Record<keyof typeof CHANGE_COUNTS, number>>;
 export const CHANGES = ["changed", "replaced", "returned"] as const;
 
-export const countChanges = (total = (count: Sql): Sql => count): Sql =>
-  list(Object.entries(CHANGE_COUNTS).map(([name, test]) => sql`${total(countWhere(test))} AS ${word(name)}`));
+export const countChanges = (): Sql =>
+  list(Object.entries(CHANGE_COUNTS).map(([name, count]) => sql`${count} AS ${word(name)}`));
 
 /** The columns that ranking adds to a store's own. Those that start with `former_` are set where a version has returned. */
 export const RANKED = [

@@ -1,5 +1,6 @@
 import { Audit } from "./audit.js";
 import { Changes } from "./changes.js";
+import { Check } from "./check.js";
 import { Decisions } from "./decisions.js";
 import { Doctor } from "./doctor.js";
 import { Evaluate } from "./evaluate.js";
@@ -21,6 +22,7 @@ import { Verify } from "./verify.js";
 
 export const COMMANDS = {
   init: Init,
+  check: Check,
   run: Run,
   "full-refresh": FullRefresh,
   status: Status,

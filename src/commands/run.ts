@@ -1,4 +1,5 @@
 import { Flags } from "@oclif/core";
+import { describeEstimate } from "../ui/estimate.js";
 import { describeRun } from "../ui/run.js";
 import { NexusCommand } from "./base.js";
 import { dryRunFlag, selectFlag, thresholdFlag } from "./flags.js";
@@ -12,6 +13,7 @@ export class Run extends NexusCommand {
     incremental: Flags.boolean({ summary: "Absorb only what is new. This is the one for cron." }),
     until: Flags.string({ helpValue: "STAMP", summary: "Absorb rows stamped up to and including this time (UTC)." }),
     select: selectFlag("Read only these sources and facts."),
+    estimate: Flags.boolean({ summary: "On BigQuery: say what the run would bill, free of charge, and run nothing." }),
     ...dryRunFlag,
     ...thresholdFlag,
   };
@@ -27,6 +29,12 @@ export class Run extends NexusCommand {
   async run(): Promise<void> {
     const { flags } = await this.parse(Run);
     const { incremental, until, select, "dry-run": dryRun, "accept-thresholds": acceptThresholds } = flags;
+    if (flags.estimate)
+      return this.print(
+        flags,
+        await this.call(flags, (nexus) => nexus.estimate({ incremental, until, select })),
+        describeEstimate,
+      );
     this.printSummary(
       flags,
       await this.call(flags, (nexus) => nexus.run({ incremental, until, select, dryRun, acceptThresholds })),

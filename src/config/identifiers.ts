@@ -9,6 +9,8 @@ import type { Settings } from "./schema.js";
 type Rule = Settings["identifiers"][string];
 
 const BY_NAME: readonly Normalizer[] = ["email", "domain", "phone"];
+/** GA4's id for a browser only looks like a number with a fraction. */
+const AS_WRITTEN = "user_pseudo_id";
 const NEWER_RULES: readonly (Normalizer | undefined)[] = ["id", "salesforce_id"];
 const NEWER_KEYS = ["country", "aliases", "hash_of", "public_domains", "more_public_domains"] as const;
 const ONLY_WITH = {
@@ -24,7 +26,7 @@ const ruleOf = ({ identifiers }: Settings, type: string): Partial<Rule> =>
 
 function normalizerOf(settings: Settings, type: string, version = NEWEST_CLEANING): Normalizer {
   const { normalize, hash_of } = ruleOf(settings, type);
-  const named = BY_NAME.find((name) => name === type.toLowerCase());
+  const named = type.toLowerCase() === AS_WRITTEN ? "trim" : BY_NAME.find((name) => name === type.toLowerCase());
   const rule = normalize ?? (hash_of ? "lower" : named) ?? defaultSettings(version).normalize;
   return version === 1 && NEWER_RULES.includes(rule) ? "trim" : rule;
 }
@@ -67,7 +69,12 @@ function publicDomainsOf({ sources }: Settings, rule: Partial<Rule>): string[] {
 
 export function interpretIdentifiers(settings: Settings, version: number): SettingsByType {
   const withRowCountry = countryColumns(settings).map(({ type }) => type);
-  const types = [OTHER_TYPES, ...BY_NAME, ...Object.keys(settings.identifiers).map((type) => type.toLowerCase())];
+  const types = [
+    OTHER_TYPES,
+    ...BY_NAME,
+    AS_WRITTEN,
+    ...Object.keys(settings.identifiers).map((type) => type.toLowerCase()),
+  ];
   const settingsFor = (type: string): TypeSettings => {
     const rule = ruleOf(settings, type);
     const { placeholders = true, blocked = [], temporal = false } = rule;

@@ -40,6 +40,8 @@ function interpretFeed(name: string, feed: FeedSettings, settings: Settings): Om
     ingestedAtFallback: feed.ingested_at_fallback,
     vintage: feed.vintage,
     lookback: feed.lookback ?? settings.lookback,
+    partitionSlack: feed.partition_slack,
+    allowsMasking: feed.masked ?? false,
     occurredAt: feed.occurred_at,
     dateOrder: feed.date_order,
   };
@@ -133,8 +135,8 @@ function interpretSource(
     const written = source[`${companion}_table`];
     if (!written) return [];
     if (columns) complain(`${companion}_table`)("applies only to a long-form source, which has no identifiers: key");
-    const { ingested_at, vintage, lookback, date_order } = source;
-    const feed = "parts" in written ? { table: written, ingested_at, vintage, lookback, date_order } : written;
+    const { ingested_at, vintage, lookback, date_order, masked } = source;
+    const feed = "parts" in written ? { table: written, ingested_at, vintage, lookback, date_order, masked } : written;
     return {
       ...own,
       ...interpretFeed(`${name}.${companion}`, feed, settings),

@@ -34,6 +34,8 @@ export interface FeedConfig {
   readonly vintage: Stamp | "auto" | undefined;
   /** Microseconds. */
   readonly lookback: bigint;
+  readonly partitionSlack: bigint | undefined;
+  readonly allowsMasking: boolean;
   readonly occurredAt: string | undefined;
   readonly dateOrder: DateOrder | undefined;
 }

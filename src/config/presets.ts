@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { parsedSetting } from "../../adapters/settings.js";
 import { PUBLIC_DOMAINS } from "../../sql/clean/public-domains.js";
+import { GA4_DEFAULTS } from "../../sql/read/presets/ga4.js";
 import { PARTICIPANT_DEFAULTS } from "../../sql/read/presets/participants.js";
 import type { Defaults } from "../../sql/read/presets/preset.js";
 import { SEGMENT_DEFAULTS, SEGMENT_TABLE_NAMES } from "../../sql/read/presets/segment.js";
 import { SNOWPLOW_DEFAULTS } from "../../sql/read/presets/snowplow.js";
 import { parseTableName } from "./names.js";
 
-const PRESETS = ["gmail", "google_calendar", "segment", "snowplow"] as const;
+const PRESETS = ["gmail", "google_calendar", "segment", "snowplow", "ga4"] as const;
 type PresetName = (typeof PRESETS)[number];
 
 const domains = z.array(
@@ -25,6 +26,7 @@ const schemaName = parsedSetting((written) => {
 export const presetSettings = z.strictObject({
   preset: z.enum(PRESETS).optional().describe("Reads a loader's raw tables as they are."),
   schema: schemaName.optional().describe("For segment: the schema that holds identifies, tracks and the others."),
+  dataset: schemaName.optional().describe("For ga4 on BigQuery: the dataset that holds the daily and intraday tables."),
   tables: z
     .array(z.enum(SEGMENT_TABLE_NAMES))
     .min(1, "must list at least one table")
@@ -41,6 +43,7 @@ const BY_ADDRESS: readonly PresetName[] = ["gmail", "google_calendar"];
 const ONLY_WITH: Readonly<Record<string, readonly PresetName[]>> = {
   schema: ["segment"],
   tables: ["segment"],
+  dataset: ["ga4"],
   internal_domains: ["google_calendar"],
 };
 
@@ -77,6 +80,8 @@ export interface PresetConfig {
   /** The identifier and trait columns that the user named, and that must therefore exist. */
   readonly named: readonly { readonly column: string; readonly entity: string }[];
   readonly tables: readonly string[] | undefined;
+  /** Whether the origin is a dataset with a table for each day. */
+  readonly isDataset: boolean;
   readonly internalDomains: readonly string[];
   readonly publicDomains: readonly string[];
   /** As the source itself sets them, since a preset's defaults depend on the columns that it finds. */
@@ -89,6 +94,7 @@ const DEFAULTS: Readonly<Record<PresetName, Defaults>> = {
   google_calendar: PARTICIPANT_DEFAULTS,
   segment: SEGMENT_DEFAULTS,
   snowplow: SNOWPLOW_DEFAULTS,
+  ga4: GA4_DEFAULTS,
 };
 
 /** The keys that a preset's source and an ordinary one share. */
@@ -112,9 +118,10 @@ export function withPresetDefaults<Source extends SourceKeys>(source: Source): S
   const identifiers = source.identifiers ?? defaults.identifiers;
   const entities = identifiers.map((entry) => spelledOut(entry).entity);
   const hasMembers = defaults.membership && entities.includes("person") && entities.includes("group");
+  const holder = source.schema ?? source.dataset;
   return {
     ...source,
-    ...(source.schema && { table: source.schema }),
+    ...(holder && { table: holder }),
     identifiers,
     traits: source.traits ?? defaults.traits.filter((entry) => entities.includes(spelledOut(entry).entity)),
     relationships: hasMembers ? [{ type: "membership", from: {}, to: { entity: "group" } }] : [],
@@ -126,6 +133,7 @@ export const interpretPreset = (source: SourceKeys): PresetConfig | undefined =>
     name: source.preset,
     named: [...(source.identifiers ?? []), ...(source.traits ?? [])].map(spelledOut),
     tables: source.tables && [...new Set(source.tables)],
+    isDataset: source.dataset !== undefined,
     internalDomains: source.internal_domains ?? [],
     publicDomains: [...(source.public_domains ?? PUBLIC_DOMAINS), ...(source.more_public_domains ?? [])],
     ingestedAt: source.ingested_at,

@@ -93,15 +93,23 @@ const feed = z.strictObject({
   ingested_at_fallback: nameSetting.optional().describe("The column that stands in where ingested_at is NULL."),
   vintage: vintage.optional().describe("One stamp for every row, in place of ingested_at. auto follows the files."),
   lookback: durationSetting.optional(),
+  partition_slack: durationSetting
+    .optional()
+    .describe("On BigQuery: how far the table's partition column can lie before a row's stamp."),
+  masked: flagSetting.optional().describe("On BigQuery: true lets nexus read values that a policy has masked."),
   occurred_at: nameSetting.optional().describe("The column that says when a row happened."),
   date_order: z.enum(["dmy", "mdy"]).optional().describe("How to read dates such as 03/04/2026."),
 });
 export type FeedSettings = z.output<typeof feed>;
 
-function checkFeed(settings: FeedSettings & { preset?: string | undefined }, context: z.RefinementCtx): void {
+function checkFeed(
+  settings: FeedSettings & { preset?: string | undefined; dataset?: unknown },
+  context: z.RefinementCtx,
+): void {
   const complain = (message: string, ...path: string[]) => context.addIssue({ code: "custom", message, path });
-  const origins = [settings.table, settings.query, settings.file].filter((origin) => origin !== undefined);
-  if (origins.length !== 1 && settings.preset !== "segment") complain("needs exactly one of table, query and file");
+  const origins = [settings.table, settings.query, settings.file, settings.dataset].filter(Boolean);
+  if (origins.length !== 1 && settings.preset !== "segment")
+    complain(`needs exactly one of ${settings.preset === "ga4" ? "dataset, " : ""}table, query and file`);
   if (settings.vintage && (settings.ingested_at ?? settings.ingested_at_fallback))
     complain("stands in place of ingested_at: keep one of the two", "vintage");
   if (settings.file) return;

@@ -42,3 +42,8 @@ export class Fields {
 
 export const groupRows = (rows: readonly Fields[], column: string): [Fields, ...Fields[]][] =>
   groupBy(rows, (row) => row.text(column));
+
+export function sortRows(rows: readonly Fields[], ...columns: string[]): Fields[] {
+  const keyOf = (row: Fields): string => columns.map((column) => row.optionalText(column)).join("\0");
+  return rows.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+}

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Connection } from "../../adapters/connection.js";
 import { failure, interrupted, messageOf, NexusError } from "../../adapters/errors.js";
 import { SCRATCH_PREFIX } from "../../sql/dialect.js";
-import { render, type Sql, type Statement, scratchTable } from "../../sql/fragment.js";
+import { render, type Sql, type Statement, scratchTable, sql } from "../../sql/fragment.js";
 import { createScratch } from "../../sql/functions.js";
 import type { Config } from "../config/model.js";
 import { Fields } from "./fields.js";
@@ -24,6 +24,9 @@ export interface Hooks {
 
 /** Scratch tables made under a lease. The next holder of the lease may drop them. */
 export const LEASED_SCRATCH_PREFIX = `${SCRATCH_PREFIX}w`;
+
+const BILL_WITHHELD =
+  "The warehouse did not say what a statement billed, as under row-level security. So the bytes billed are unknown.";
 
 /** One command's use of the warehouse: named statements, scratch tables, progress and warnings. */
 export class Session {
@@ -81,6 +84,11 @@ export class Session {
     return scratchTable(table);
   }
 
+  /** For a step that a statement names many times. Only where each would be worked out anew: a SELECT of it, stored. */
+  async storeIfRepeated(name: string, select: Sql): Promise<Sql | undefined> {
+    return this.connection.dialect.repeatsSteps ? sql`SELECT * FROM ${await this.scratch(name, select)}` : undefined;
+  }
+
   /** Runs one call of the connection, so that its failure names the step. */
   async send<T>(
     statements: readonly Statement[],
@@ -92,6 +100,8 @@ export class Session {
       return await call();
     } catch (error) {
       throw this.explain(name, error);
+    } finally {
+      if (this.connection.usage().isBillWithheld) this.warn(BILL_WITHHELD);
     }
   }
 
@@ -147,10 +157,15 @@ export class Session {
   private explain(name: string, error: unknown): NexusError {
     if (this.hooks.signal?.aborted) return interrupted();
     if (error instanceof NexusError) return error;
-    return failure(
+    const explained = failure(
       "warehouse_error",
       `The step "${name}" failed, and nothing was committed: ${messageOf(error)}`,
       "Run again: a failed run leaves nothing to undo. If it fails again, --show-sql prints the statement.",
     );
+    return Object.assign(explained, { cause: error });
   }
 }
+
+/** The first line of the warehouse's own words in an error. */
+export const causeOf = (error: unknown): string =>
+  messageOf((error instanceof NexusError && error.cause) || error).split("\n")[0] ?? "";

@@ -2,7 +2,7 @@ import type { Statement } from "../../sql/fragment.js";
 import { now } from "../../sql/functions.js";
 import { microsOf, type Stamp } from "../../sql/stamp.js";
 import type { TableChange } from "../../sql/store/change.js";
-import { writeTracked } from "../../sql/store/files.js";
+import { trackFiles } from "../../sql/store/files.js";
 import { insertRows } from "../../sql/store/literals.js";
 import { type LoggedRun, logRows } from "../../sql/store/log.js";
 import { PROFILES } from "../../sql/store/profile-table.js";
@@ -101,11 +101,15 @@ function recordReads(run: WorkedRun): Statement[] {
       ahead_checksum: mark.ahead.checksum,
     };
   });
-  const files = (run.intake?.deliveries ?? []).flatMap(({ feed, tracked }) =>
-    tracked ? { feed: feedId(feed), tracked: JSON.stringify(tracked) } : [],
-  );
-  return reads.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, reads) }, ...writeTracked(files)] : [];
+  return reads.length > 0 ? [{ name: "move watermarks", sql: insertRows(READS, reads) }] : [];
 }
+
+const trackedFiles = ({ intake }: WorkedRun): TableChange =>
+  trackFiles(
+    (intake?.deliveries ?? []).flatMap(({ feed, tracked }) =>
+      tracked ? { feed: feedId(feed), tracked: JSON.stringify(tracked) } : [],
+    ),
+  );
 
 function recordRun(
   session: Session,
@@ -164,7 +168,11 @@ export async function commitRun(
   }
   await install(session, found, lease.claim, objectsFor(rules, session.config));
 
-  const tables = run.tables.with(...appendLog(run), ...(run.profiles?.change ? [run.profiles.change] : []));
+  const tables = run.tables.with(
+    ...appendLog(run),
+    trackedFiles(run),
+    ...(run.profiles?.change ? [run.profiles.change] : []),
+  );
   const statements = [...tables.statements(), ...recordReads(run)];
   const changes = {
     epoch: base.epoch,

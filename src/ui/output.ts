@@ -70,3 +70,8 @@ export function table(header: readonly string[], rows: readonly (readonly (strin
 /** `2024-01-01 10:00:00`, with the fraction only where there is one. */
 export const shortTime = (stamp: string | null): string | null =>
   stamp?.replace("T", " ").replace(/(\.0+)?Z$/, "") ?? null;
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}

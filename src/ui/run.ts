@@ -1,6 +1,6 @@
 import { counted, formatCount, spellIdentifier } from "../engine/phrases.js";
 import type { Regroupings, RunResult } from "../index.js";
-import { table } from "./output.js";
+import { formatBytes, table } from "./output.js";
 
 const DROPPED = {
   placeholder: ["placeholder", "placeholders"],
@@ -10,11 +10,6 @@ const DROPPED = {
   untyped: ["value with no type", "values with no type"],
   forgotten: ["forgotten value", "forgotten values"],
 } as const;
-
-function formatBytes(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
-}
 
 function headline({ outcome, run_id, epoch }: RunResult): string {
   if (outcome === "dry_run") return "Dry run, nothing written";

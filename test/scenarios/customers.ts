@@ -181,7 +181,7 @@ export const customerScenarios = (warehouse: TestWarehouse) =>
 
       test("are exact, in the type of their column @tour", async () => {
         const { project } = await shop({});
-        const query = project.queryText("SELECT id, email, _ingested_at, amount / 10 AS tenth FROM {orders}");
+        const query = project.queryText("SELECT id, email, _ingested_at, amount / 10.0 AS tenth FROM {orders}");
         project.configure({
           facts: { orders: ORDERS, priced: { key: "id", match: ["email"], query } },
           metrics: {

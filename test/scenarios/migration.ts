@@ -33,12 +33,16 @@ async function toFormat1(project: Project) {
     "DROP TABLE {narrowed}",
   ];
   const identifier = "entity_type, identifier_type, identifier_value";
+  const objects = JSON.parse((await project.rows("SELECT objects FROM {nexus_state}"))[0][0]);
+  const views = objects.map(([name]) => name).filter((name) => !name.startsWith("nexus_versions_"));
   for (const statement of [
     `CREATE TABLE {nexus_identifier_rows} AS
      SELECT source, COALESCE(event_id, edge_id) AS event_id, edge_id, ${identifier}, role, occurred_at, valid_to,
        _ingested_at, unlinked, edge_key, run_id
      FROM {nexus_stored_rows} AS r JOIN {nexus_spellings} AS s ON s.spelling_id = r.spelling_id`,
-    "CREATE OR REPLACE VIEW {nexus_entity_identifiers} AS SELECT * FROM {nexus_identifier_rows}",
+    // Postgres drops no table that a view reads.
+    ...views.map((name) => `DROP VIEW {${name}}`),
+    ...views.map((name) => `CREATE VIEW {${name}} AS SELECT * FROM {nexus_identifier_rows}`),
     "DROP TABLE {nexus_stored_rows}",
     "DROP TABLE {nexus_spellings}",
     ...narrowed("nexus_decisions", `kind, ${identifier}, source, event_id, salted_hash, neighbours, run_id`),

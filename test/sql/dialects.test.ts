@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { bigqueryDialect } from "../../adapters/bigquery/dialect.js";
 import { duckdbDialect } from "../../adapters/duckdb/dialect.js";
+import { postgresDialect } from "../../adapters/postgres/dialect.js";
 import { snowflakeDialect } from "../../adapters/snowflake/dialect.js";
 import { SAMPLE_ARGUMENTS } from "./samples.js";
 
@@ -9,6 +10,7 @@ const DIALECTS = {
   DuckDB: duckdbDialect,
   BigQuery: bigqueryDialect("acme", "identity"),
   Snowflake: snowflakeDialect("ACME", "IDENTITY"),
+  Postgres: postgresDialect({ schema: "identity", extensions: "public", casing: "pg_c_utf8" }),
 };
 
 /** Each member by its path, such as `json.parse`. */

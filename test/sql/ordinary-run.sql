@@ -209,6 +209,11 @@ WITH judged AS (
               WHEN regexp_full_match(identifier_value_trimmed, '[-0 ().+]*|[+] *[0-9]{1,3}([- ().][-0 ().]*)?|[+]1[-0 ().]*') THEN 'placeholder'
               WHEN NOT regexp_full_match(identifier_value, '[0-9]+') THEN 'invalid'
             END
+            WHEN identifier_value_rule IN ('user_pseudo_id') THEN CASE
+              WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
+              WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
+              WHEN FALSE THEN 'invalid'
+            END
             ELSE CASE
               WHEN CASE WHEN LENGTH(identifier_value_trimmed) <= 15 OR identifier_value_trimmed < '1' THEN regexp_full_match(LOWER(identifier_value_trimmed), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|anonymous|guest|true|false|-1|[-0]*') ELSE FALSE END THEN 'placeholder'
               WHEN ((identifier_value_trimmed = 'NaT' OR regexp_full_match(LOWER(identifier_value_trimmed), '.*([*]{2}|[•●█]{2}).*|[(]?xxx[-x .()]*([0-9]{4}|@.*)?|[^@]?xxx+@x+[.].*|[-<[(]*(redacted|masked|filtered|hidden|anonymi[sz]ed|deleted|erased)(]|[->)])*|#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+|\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+|[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]|[-?._/'' ]+|[-<[('']*(not[ _]?(set|provided|available|applicable)|no[ _]?(value|data))(]|[->)''])*|[<[(''](null|none|nil|undefined|unknown|blank|empty|missing)(]|[>)''])|d41d8cd98f00b204e9800998ecf8427e|da39a3ee5e6b4b0d3255bfef95601890afd80709|e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}')) OR CASE WHEN LENGTH(identifier_value_trimmed) > 1 AND LOWER(RIGHT(identifier_value_trimmed, 1)) = LOWER(RIGHT(identifier_value_rule, 1)) THEN regexp_replace(LOWER(identifier_value_trimmed), '[-_ ]', '', 'g') = regexp_replace(LOWER(identifier_value_rule), '[-_ ]', '', 'g') ELSE FALSE END) THEN 'invalid'
@@ -234,6 +239,7 @@ WITH judged AS (
             ELSE TRANSLATE(identifier_value_trimmed, '٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹߀߁߂߃߄߅߆߇߈߉०१२३४५६७८९০১২৩৪৫৬৭৮৯੦੧੨੩੪੫੬੭੮੯૦૧૨૩૪૫૬૭૮૯୦୧୨୩୪୫୬୭୮୯௦௧௨௩௪௫௬௭௮௯౦౧౨౩౪౫౬౭౮౯೦೧೨೩೪೫೬೭೮೯൦൧൨൩൪൫൬൭൮൯෦෧෨෩෪෫෬෭෮෯๐๑๒๓๔๕๖๗๘๙໐໑໒໓໔໕໖໗໘໙༠༡༢༣༤༥༦༧༨༩၀၁၂၃၄၅၆၇၈၉႐႑႒႓႔႕႖႗႘႙០១២៣៤៥៦៧៨៩᠐᠑᠒᠓᠔᠕᠖᠗᠘᠙᥆᥇᥈᥉᥊᥋᥌᥍᥎᥏᧐᧑᧒᧓᧔᧕᧖᧗᧘᧙᪀᪁᪂᪃᪄᪅᪆᪇᪈᪉᪐᪑᪒᪓᪔᪕᪖᪗᪘᪙᭐᭑᭒᭓᭔᭕᭖᭗᭘᭙᮰᮱᮲᮳᮴᮵᮶᮷᮸᮹᱀᱁᱂᱃᱄᱅᱆᱇᱈᱉᱐᱑᱒᱓᱔᱕᱖᱗᱘᱙꘠꘡꘢꘣꘤꘥꘦꘧꘨꘩꣐꣑꣒꣓꣔꣕꣖꣗꣘꣙꤀꤁꤂꤃꤄꤅꤆꤇꤈꤉꧐꧑꧒꧓꧔꧕꧖꧗꧘꧙꧰꧱꧲꧳꧴꧵꧶꧷꧸꧹꩐꩑꩒꩓꩔꩕꩖꩗꩘꩙꯰꯱꯲꯳꯴꯵꯶꯷꯸꯹０１２３４５６７８９𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗𝟘𝟙𝟚𝟛𝟜𝟝𝟞𝟟𝟠𝟡𝟢𝟣𝟤𝟥𝟦𝟧𝟨𝟩𝟪𝟫𝟬𝟭𝟮𝟯𝟰𝟱𝟲𝟳𝟴𝟵𝟶𝟷𝟸𝟹𝟺𝟻𝟼𝟽𝟾𝟿𞥐𞥑𞥒𞥓𞥔𞥕𞥖𞥗𞥘𞥙', '012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789')
           END, '[- 	
              ​    　﻿()./_·‐-―−ー（）－．]', '', 'g'), '＋', '+', 'g'), '^[^0-9+]+|[^0-9]+$', '', 'g'), '^[+]+(00)?', '+', 'g'), '^([+]?[0-9]+)[^0-9+]+[0-9]{1,6}$', '\1', 'g'), '^[0-9]*:[+]', '+', 'g'), '^[0-9]*:00', '+', 'g'), '^[+](1|7|20|27|30|31|32|33|34|36|39|40|41|43|44|45|46|47|48|49|51|52|53|54|55|56|57|58|60|61|62|63|64|65|66|81|82|84|86|90|91|92|93|94|95|98|211|212|213|216|218|220|221|222|223|224|225|226|227|228|229|230|231|232|233|234|235|236|237|238|239|240|241|242|243|244|245|246|247|248|249|250|251|252|253|254|255|256|257|258|260|261|262|263|264|265|266|267|268|269|290|291|297|298|299|350|351|352|353|354|355|356|357|358|359|370|371|372|373|374|375|376|377|378|380|381|382|383|385|386|387|389|420|421|423|500|501|502|503|504|505|506|507|508|509|590|591|592|593|594|595|596|597|598|599|670|672|673|674|675|676|677|678|679|680|681|682|683|685|686|687|688|689|690|691|692|850|852|853|855|856|880|886|960|961|962|963|964|965|966|967|968|970|971|972|973|974|975|976|977|992|993|994|995|996|998|800|808|870|878|881|882|883|888|979)', '\1:', 'g'), '^54:9?0?(11)15([0-9]{8})$', '54/9\1\2', 'g'), '^54:9?0?([23][0-9]{2})15([0-9]{7})$', '54/9\1\2', 'g'), '^54:9?0?([23][0-9]{3})15([0-9]{6})$', '54/9\1\2', 'g'), '^55:0(1[245]|2[1235]|31|4[13]|[56]5|99)([0-9]{10,11})$', '55/\2', 'g'), '^52:(1|01|04[45])([0-9]{10})$', '52/\2', 'g'), '^((1):(1[1-9]([0-9]{9,9}))|(7):(8[1-9]([0-9]{9,9}))|(20|60|855|856|964|970|976):(0[1-9]([0-9]{7,9}))|(27):(0[1-9]([0-9]{4,9}))|(31):(0[1-9]([0-9]{4,10}))|(32|51|213|233|250|264|377|382|387|591|962|963):(0[1-9]([0-9]{7,8}))|(33|93|94|211|212|218|249|251|255|256|260|261|262|590|594|596|994|995):(0[1-9]([0-9]{8,8}))|(36):(06[1-9]([0-9]{7,8}))|(40|508):(0[1-9]([0-9]{5,5}|[0-9]{8,8}))|(41):(0[1-9]([0-9]{8,8}|[0-9]{11,11}))|(43|598):(0[1-9]([0-9]{3,12}))|(44|263):(0[1-9]([0-9]{6,6}|[0-9]{8,9}))|(46):(0[1-9]([0-9]{5,9}|[0-9]{11,11}))|(49):(0[1-9]([0-9]{3,14}))|(53):(0[1-9]([0-9]{5,7}|[0-9]{9,9}))|(54):(0[1-9]([0-9]{9,10}))|(55|593):(0[1-9]([0-9]{7,10}))|(57|977):(0[1-9]([0-9]{7,7}|[0-9]{9,10}))|(58):(0[1-9]([0-9]{9,9}))|(61):(0[1-9]([0-9]{4,9}|[0-9]{11,11}))|(62):(0[1-9]([0-9]{6,16}))|(63):(0[1-9]([0-9]{5,5}|[0-9]{7,12}))|(64):(0[1-9]([0-9]{4,13}))|(66):(0[1-9]([0-9]{7,9}|[0-9]{12,12}))|(81):(0[1-9]([0-9]{7,16}))|(82):(0[1-9]([0-9]{4,5}|[0-9]{7,13}))|(84|243|254|353):(0[1-9]([0-9]{6,9}))|(86|972):(0[1-9]([0-9]{6,11}))|(90):(0[1-9]([0-9]{6,6}|[0-9]{9,9}|[0-9]{11,12}))|(91):(0[1-9]([0-9]{7,12}))|(92|383):(0[1-9]([0-9]{7,11}))|(95|880):(0[1-9]([0-9]{5,9}))|(98):(0[1-9]([0-9]{3,6}|[0-9]{9,9}))|(231|385|967):(0[1-9]([0-9]{6,8}))|(232|373|374|389):(0[1-9]([0-9]{7,7}))|(234):(0[1-9]([0-9]{9,13}))|(252|355):(0[1-9]([0-9]{5,8}))|(265|423):(0[1-9]([0-9]{6,6}|[0-9]{8,8}))|(291):(0[1-9]([0-9]{6,6}))|(358|971):(0[1-9]([0-9]{4,11}))|(359):(0[1-9]([0-9]{5,8}|[0-9]{11,11}))|(370):([08][1-9]([0-9]{7,7}))|(375):((80?|0)[1-9]([0-9]{8,8}))|(380|966|996):(0[1-9]([0-9]{8,9}))|(381):(0[1-9]([0-9]{5,11}))|(386):(0[1-9]([0-9]{4,7}))|(421):(0[1-9]([0-9]{5,6}|[0-9]{8,8}))|(595):(0[1-9]([0-9]{5,10}))|(686):(0[1-9]([0-9]{4,4}|[0-9]{7,7}))|(692):(1[1-9]([0-9]{6,6}))|(850):(0[1-9]([0-9]{7,7}|[0-9]{9,9}))|(886):(0[1-9]([0-9]{6,10}))|(961):(0[1-9]([0-9]{6,7}))|(993):(8[1-9]([0-9]{7,7})))$', '>\1', 'g'), '^>(1|692):1', '\1/', 'g'), '^>(7|993):8', '\1/', 'g'), '^>(20|27|31|32|33|40|41|43|44|46|49|51|53|54|55|57|58|60|61|62|63|64|66|81|82|84|86|90|91|92|93|94|95|98|211|212|213|218|231|232|233|234|243|249|250|251|252|254|255|256|260|261|262|263|264|265|291|353|355|358|359|373|374|377|380|381|382|383|385|386|387|389|421|423|508|590|591|593|594|595|596|598|686|850|855|856|880|886|961|962|963|964|966|967|970|971|972|976|977|994|995|996):0', '\1/', 'g'), '^>(36):06', '\1/', 'g'), '^>(370):[08]', '\1/', 'g'), '^>(375):(80?|0)', '\1/', 'g'), '^((1)[:/]([2-9]([0-9]{9,9}))|(7)[:/]([1-9]([0-9]{9,9}|[0-9]{13,13}))|(20|60|855|856|964|970|976)[:/]([1-9]([0-9]{7,9}))|(27)[:/]([1-9]([0-9]{4,9}))|(30)[:/](([0-9]{10,12}))|(31)[:/]([1-9]([0-9]{4,10}))|(32|36|51|213|233|250|264|377|382|387|591|962|963)[:/]([1-9]([0-9]{7,8}))|(33|93|94|211|212|218|249|251|255|256|260|261|262|590|594|596|994|995)[:/]([1-9]([0-9]{8,8}))|(34|221|240|242|244|351|992|998|979)[:/](([0-9]{9,9}))|(39)[:/](([0-9]{6,12}))|(40|508)[:/]([1-9]([0-9]{5,5}|[0-9]{8,8}))|(41)[:/]([1-9]([0-9]{8,8}|[0-9]{11,11}))|(43|598)[:/]([1-9]([0-9]{3,12}))|(44|263)[:/]([1-9]([0-9]{6,6}|[0-9]{8,9}))|(45|216|222|223|226|227|228|235|236|253|257|266|350|356|357|371|505|509|973|800|808)[:/](([0-9]{8,8}))|(46)[:/]([1-9]([0-9]{5,9}|[0-9]{11,11}))|(47)[:/](([0-9]{5,5}|[0-9]{8,8}))|(48)[:/](([0-9]{6,10}))|(49)[:/]([1-9]([0-9]{3,14}))|(52|225|229)[:/](([0-9]{10,10}))|(53)[:/]([1-9]([0-9]{5,7}|[0-9]{9,9}))|(54)[:/]([1-9]([0-9]{9,10}))|(55|593)[:/]([1-9]([0-9]{7,10}))|(56)[:/](([0-9]{9,11}))|(57|977)[:/]([1-9]([0-9]{7,7}|[0-9]{9,10}))|(58)[:/]([1-9]([0-9]{9,9}))|(61)[:/]([1-9]([0-9]{4,9}|[0-9]{11,11}))|(62)[:/]([1-9]([0-9]{6,16}))|(63)[:/]([1-9]([0-9]{5,5}|[0-9]{7,12}))|(64)[:/]([1-9]([0-9]{4,13}))|(65)[:/](([0-9]{8,8}|[0-9]{10,11}))|(66)[:/]([1-9]([0-9]{7,9}|[0-9]{12,12}))|(81)[:/]([1-9]([0-9]{7,16}))|(82)[:/]([1-9]([0-9]{4,5}|[0-9]{7,13}))|(84|243|254|353)[:/]([1-9]([0-9]{6,9}))|(86|972)[:/]([1-9]([0-9]{6,11}))|(90)[:/]([1-9]([0-9]{6,6}|[0-9]{9,9}|[0-9]{11,12}))|(91)[:/]([1-9]([0-9]{7,12}))|(92|383)[:/]([1-9]([0-9]{7,11}))|(95|880)[:/]([1-9]([0-9]{5,9}))|(98)[:/]([1-9]([0-9]{3,6}|[0-9]{9,9}))|(220|245|354)[:/](([0-9]{7,7}|[0-9]{9,9}))|(224|237|258|268)[:/](([0-9]{8,9}))|(230|267|372)[:/](([0-9]{7,8}|[0-9]{10,10}))|(231|385|967)[:/]([1-9]([0-9]{6,8}))|(232|370|373|374|389|993)[:/]([1-9]([0-9]{7,7}))|(234)[:/]([1-9]([0-9]{9,13}))|(238|239|246|248|269|297|592|673|674|680|691)[:/](([0-9]{7,7}))|(241|599|670|675|853|965|975)[:/](([0-9]{7,8}))|(247)[:/](([0-9]{5,6}))|(252|355)[:/]([1-9]([0-9]{5,8}))|(265|423)[:/]([1-9]([0-9]{6,6}|[0-9]{8,8}))|(290)[:/](([0-9]{4,5}))|(291|692)[:/]([1-9]([0-9]{6,6}))|(298|299|672|687)[:/](([0-9]{6,6}))|(352)[:/](([0-9]{4,11}))|(358|971)[:/]([1-9]([0-9]{4,11}))|(359)[:/]([1-9]([0-9]{5,8}|[0-9]{11,11}))|(375|595)[:/]([1-9]([0-9]{5,10}))|(376|689)[:/](([0-9]{6,6}|[0-9]{8,9}))|(378|506)[:/](([0-9]{8,8}|[0-9]{10,10}))|(380|966|996)[:/]([1-9]([0-9]{8,9}))|(381)[:/]([1-9]([0-9]{5,11}))|(386)[:/]([1-9]([0-9]{4,7}))|(420)[:/](([0-9]{9,12}))|(421)[:/]([1-9]([0-9]{5,6}|[0-9]{8,8}))|(500|682)[:/](([0-9]{5,5}))|(501|679)[:/](([0-9]{7,7}|[0-9]{11,11}))|(502|504)[:/](([0-9]{8,8}|[0-9]{11,11}))|(503)[:/](([0-9]{7,8}|[0-9]{11,11}))|(507)[:/](([0-9]{7,8}|[0-9]{10,11}))|(597)[:/](([0-9]{6,7}))|(676|677|678)[:/](([0-9]{5,5}|[0-9]{7,7}))|(681)[:/](([0-9]{6,6}|[0-9]{9,9}))|(683)[:/](([0-9]{4,4}|[0-9]{7,7}))|(685)[:/](([0-9]{5,7}|[0-9]{10,10}))|(686)[:/]([1-9]([0-9]{4,4}|[0-9]{7,7}))|(688)[:/](([0-9]{5,7}))|(690)[:/](([0-9]{4,7}))|(850)[:/]([1-9]([0-9]{7,7}|[0-9]{9,9}))|(852)[:/](([0-9]{5,9}|[0-9]{11,11}))|(886)[:/]([1-9]([0-9]{6,10}))|(960)[:/](([0-9]{7,7}|[0-9]{10,10}))|(961)[:/]([1-9]([0-9]{6,7}))|(968)[:/](([0-9]{7,9}))|(974)[:/](([0-9]{7,9}|[0-9]{11,11}))|(870)[:/](([0-9]{9,9}|[0-9]{12,12}))|(878)[:/](([0-9]{12,12}))|(881)[:/](([0-9]{9,10}))|(882)[:/](([0-9]{7,12}))|(883)[:/](([0-9]{8,12}))|(888)[:/](([0-9]{11,11}))|:[0-9]{6,17})$', '=\1', 'g'), '^([^=])', '?\1', 'g'), '^=|[:/+]', '', 'g')
+          WHEN identifier_value_rule IN ('user_pseudo_id') THEN nfc_normalize(identifier_value_trimmed)
           ELSE CASE
             WHEN regexp_full_match(identifier_value_trimmed, '[-_a-z0-9]*') THEN identifier_value_trimmed
             WHEN regexp_full_match(identifier_value_trimmed, '[{]?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}[}]?') THEN LOWER(regexp_replace(identifier_value_trimmed, '[{}]', '', 'g'))
@@ -342,82 +348,157 @@ CROSS JOIN (SELECT COALESCE(MAX(spelling_id), 0) AS spelling_id FROM (
 LEFT JOIN known AS s ON s.identifier_key = j.identifier_key AND s.entity_type = j.entity_type AND s.identifier_type = j.identifier_type AND s.identifier_value = j.identifier_value AND COALESCE(s.raw_value, s.identifier_value) = j.raw_value
 LEFT JOIN (SELECT DISTINCT identifier_key, entity_type, identifier_type, identifier_value, identifier_id FROM known AS all_rows) AS i ON i.identifier_key = j.identifier_key AND i.entity_type = j.entity_type AND i.identifier_type = j.identifier_type AND i.identifier_value = j.identifier_value;
 
--- probe nexus_stored_rows
-SELECT epoch_us(MIN(_ingested_at)) AS lowest, epoch_us(MAX(_ingested_at)) AS highest
-FROM "nexus_stored_rows"
-WHERE edge_key IN (
-  SELECT CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) FROM (
-    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
-    FROM (
-      SELECT
-        'crm' AS source,
-        COALESCE(event_id, link_id) AS event_id,
-        link_id AS edge_id,
-        COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
-        role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, 'identifier_value' AS column_name
-      FROM (
-        SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
-        FROM (
-          SELECT
-            NULLIF(CASE WHEN strlen((CAST("event_id" AS VARCHAR) COLLATE "binary")) = length((CAST("event_id" AS VARCHAR) COLLATE "binary")) AND (CAST("event_id" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("event_id" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("event_id" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("event_id" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS event_id,
-            NULLIF(CASE WHEN strlen((CAST("edge_id" AS VARCHAR) COLLATE "binary")) = length((CAST("edge_id" AS VARCHAR) COLLATE "binary")) AND (CAST("edge_id" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("edge_id" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("edge_id" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("edge_id" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS edge_id,
-            NULLIF(CASE WHEN strlen((CAST("entity_type" AS VARCHAR) COLLATE "binary")) = length((CAST("entity_type" AS VARCHAR) COLLATE "binary")) AND (CAST("entity_type" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("entity_type" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("entity_type" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("entity_type" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS entity_type,
-            NULLIF(CASE WHEN strlen((CAST("identifier_type" AS VARCHAR) COLLATE "binary")) = length((CAST("identifier_type" AS VARCHAR) COLLATE "binary")) AND (CAST("identifier_type" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("identifier_type" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("identifier_type" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("identifier_type" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS identifier_type,
-            (CAST("identifier_value" AS VARCHAR) COLLATE "binary") AS raw_value,
-            CAST(NULL AS VARCHAR) AS role,
-            CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END AS occurred_at,
-            CAST(NULL AS TIMESTAMP) AS valid_to,
-            _nexus_stamp AS stamp,
-            CAST(NULL AS VARCHAR) AS record_version
-          FROM (SELECT * FROM "nexus_tmp_w<token>_1_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-        ) AS cells
-      ) AS linked
-    ) AS feed_rows
-    UNION ALL
-    SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
-    FROM (
-      SELECT
-        'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id, entity_type, identifier_type,
-        item AS raw_value,
-        COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, column_name
+-- probe nexus_stored_rows + probe nexus_profile_records
+SELECT 0 AS question, CAST(lowest AS VARCHAR) AS answer_0, CAST(highest AS VARCHAR) AS answer_1
+FROM (
+  SELECT
+    epoch_us(MIN(_ingested_at)) AS lowest,
+    epoch_us(MAX(_ingested_at)) AS highest
+  FROM "nexus_stored_rows"
+  WHERE edge_key IN (
+    SELECT CAST(md5_number(source || ' ' || edge_id) >> 72 AS BIGINT) FROM (
+      SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 0 AS feed
       FROM (
         SELECT
-          event_id, row_hash, row_role, occurred_at, valid_to, stamp, record_version, entity_type, identifier_type, slot_role, column_name, CAST(NULL AS VARCHAR) AS slot_country, is_list,
-          CASE slot
-            WHEN 0 THEN value_0
-            WHEN 1 THEN value_1
-          END AS item
+          'crm' AS source,
+          COALESCE(event_id, link_id) AS event_id,
+          link_id AS edge_id,
+          COALESCE(entity_type, '') AS entity_type, COALESCE(identifier_type, '') AS identifier_type, COALESCE(raw_value, '') AS raw_value,
+          role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, 'identifier_value' AS column_name
         FROM (
-          SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+          SELECT cells.*, CASE WHEN edge_id IS NOT NULL AND NOT CASE WHEN LENGTH(edge_id) <= 15 OR edge_id < '1' THEN regexp_full_match(LOWER(edge_id), 'null|none|nil|undefined|nan|#?n/a|unknown|\[object object\]|\\n|\((null|none|not set)\)|<(na|nil|null)>|\[\]|\{\}|0{8}-[-0]*') ELSE FALSE END THEN edge_id ELSE 'edgeless_' || md5(CONCAT(COALESCE(CAST(LENGTH(event_id) AS VARCHAR) || ':', '.'), COALESCE(event_id, ''), COALESCE(CAST(LENGTH(identifier_type) AS VARCHAR) || ':', '.'), COALESCE(identifier_type, ''), COALESCE(CAST(LENGTH(raw_value) AS VARCHAR) || ':', '.'), COALESCE(raw_value, ''))) END AS link_id
           FROM (
-            SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+            SELECT
+              NULLIF(CASE WHEN strlen((CAST("event_id" AS VARCHAR) COLLATE "binary")) = length((CAST("event_id" AS VARCHAR) COLLATE "binary")) AND (CAST("event_id" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("event_id" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("event_id" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("event_id" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS event_id,
+              NULLIF(CASE WHEN strlen((CAST("edge_id" AS VARCHAR) COLLATE "binary")) = length((CAST("edge_id" AS VARCHAR) COLLATE "binary")) AND (CAST("edge_id" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("edge_id" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("edge_id" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("edge_id" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS edge_id,
+              NULLIF(CASE WHEN strlen((CAST("entity_type" AS VARCHAR) COLLATE "binary")) = length((CAST("entity_type" AS VARCHAR) COLLATE "binary")) AND (CAST("entity_type" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("entity_type" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("entity_type" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("entity_type" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS entity_type,
+              NULLIF(CASE WHEN strlen((CAST("identifier_type" AS VARCHAR) COLLATE "binary")) = length((CAST("identifier_type" AS VARCHAR) COLLATE "binary")) AND (CAST("identifier_type" AS VARCHAR) COLLATE "binary") >= '!' AND ((CAST("identifier_type" AS VARCHAR) COLLATE "binary"))[-1] >= '!' THEN (CAST("identifier_type" AS VARCHAR) COLLATE "binary") ELSE regexp_replace((CAST("identifier_type" AS VARCHAR) COLLATE "binary"), '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') AS identifier_type,
+              (CAST("identifier_value" AS VARCHAR) COLLATE "binary") AS raw_value,
+              CAST(NULL AS VARCHAR) AS role,
+              CASE WHEN NOT isfinite("occurred_at") THEN NULL WHEN typeof("occurred_at") = 'TIMESTAMP_NS' THEN make_timestamp(epoch_ns("occurred_at") // 1000) ELSE TRY_CAST("occurred_at" AS TIMESTAMP) END AS occurred_at,
+              CAST(NULL AS TIMESTAMP) AS valid_to,
+              _nexus_stamp AS stamp,
+              CAST(NULL AS VARCHAR) AS record_version
+            FROM (SELECT * FROM "nexus_tmp_w<token>_1_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+          ) AS cells
+        ) AS linked
+      ) AS feed_rows
+      UNION ALL
+      SELECT source, event_id, edge_id, entity_type, identifier_type, raw_value, role, occurred_at, valid_to, stamp, record_version, lost_rank, is_disowned, 1 AS feed
+      FROM (
+        SELECT
+          'web' AS source, event_id, 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || slot_role, '') AS edge_id, entity_type, identifier_type,
+          item AS raw_value,
+          COALESCE(slot_role, row_role) AS role, occurred_at, valid_to, stamp, record_version, CAST(NULL AS BIGINT) AS lost_rank, CAST(NULL AS BOOLEAN) AS is_disowned, column_name
+        FROM (
+          SELECT
+            event_id, row_hash, row_role, occurred_at, valid_to, stamp, record_version, entity_type, identifier_type, slot_role, column_name, CAST(NULL AS VARCHAR) AS slot_country, is_list,
+            CASE slot
+              WHEN 0 THEN value_0
+              WHEN 1 THEN value_1
+            END AS item
+          FROM (
+            SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
             FROM (
-              SELECT
-                CAST(NULL AS VARCHAR) AS given_id,
-                CAST(NULL AS VARCHAR) AS event_name,
-                CAST(NULL AS VARCHAR) AS row_role,
-                CAST(NULL AS TIMESTAMP) AS occurred_at,
-                (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                CAST(NULL AS TIMESTAMP) AS valid_to,
-                CAST(NULL AS VARCHAR) AS reason,
-                _nexus_stamp AS stamp,
-                CAST(NULL AS VARCHAR) AS record_version
-              FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-            ) AS cells
-          ) AS hashed
-        ) AS wide_rows
-        CROSS JOIN (
-          SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'anonymous_id' AS column_name, FALSE AS is_list
-          UNION ALL
-          SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'email' AS column_name, FALSE AS is_list
-        ) AS slots
-        WHERE TRUE
-      ) AS unpivoted
-      WHERE item IS NOT NULL
-    ) AS feed_rows
-  ) AS raw_rows
-);
+              SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+              FROM (
+                SELECT
+                  CAST(NULL AS VARCHAR) AS given_id,
+                  CAST(NULL AS VARCHAR) AS event_name,
+                  CAST(NULL AS VARCHAR) AS row_role,
+                  CAST(NULL AS TIMESTAMP) AS occurred_at,
+                  (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                  (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                  CAST(NULL AS TIMESTAMP) AS valid_to,
+                  CAST(NULL AS VARCHAR) AS reason,
+                  _nexus_stamp AS stamp,
+                  CAST(NULL AS VARCHAR) AS record_version
+                FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+              ) AS cells
+            ) AS hashed
+          ) AS wide_rows
+          CROSS JOIN (
+            SELECT 0 AS slot, 'person' AS entity_type, 'anonymous_id' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'anonymous_id' AS column_name, FALSE AS is_list
+            UNION ALL
+            SELECT 1 AS slot, 'person' AS entity_type, 'email' AS identifier_type, CAST(NULL AS VARCHAR) AS slot_role, 'email' AS column_name, FALSE AS is_list
+          ) AS slots
+          WHERE TRUE
+        ) AS unpivoted
+        WHERE item IS NOT NULL
+      ) AS feed_rows
+    ) AS raw_rows
+  )
+) AS asked
+UNION ALL
+SELECT 1 AS question, CAST(lowest AS VARCHAR) AS answer_0, CAST(highest AS VARCHAR) AS answer_1
+FROM (
+  SELECT
+    epoch_us(MIN(stamp)) AS lowest,
+    epoch_us(MAX(stamp)) AS highest
+  FROM "nexus_profile_records"
+  WHERE probe_key IN (
+    SELECT probe_key FROM (
+      SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
+      FROM (
+        SELECT
+          md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
+          '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
+          stamp,
+          slot = 0 AS is_head,
+          CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
+          'web' AS source,
+          event_id AS event_id,
+          COALESCE(reason, slot_name, event_name) AS name,
+          slot_value AS content,
+          occurred_at AS occurred_at,
+          'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, '') AS edge_id,
+          a_entity AS entity_type,
+          CAST(NULL AS VARCHAR) AS identifier_type,
+          CAST(NULL AS VARCHAR) AS identifier_value,
+          CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
+          b_entity AS other_entity_type,
+          CAST(NULL AS VARCHAR) AS other_identifier_type,
+          CAST(NULL AS VARCHAR) AS other_identifier_value,
+          COALESCE(CAST(md5_number('web' || ' ' || SUBSTR('edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, ''), 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT), CAST(md5_number('web' || ' ' || SUBSTR(event_id, 1, 36)) >> 72 AS BIGINT)) AS about_key,
+          COALESCE(CAST(md5_number('web' || ' ' || SUBSTR(CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END, 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT)) AS other_about_key,
+          CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN stamp END AS standalone_since
+        FROM (
+          SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
+          FROM (
+            SELECT wide_rows.*, slots.*, CASE slot
+              WHEN 0 THEN CAST(NULL AS VARCHAR)
+            END AS slot_cell
+            FROM (
+              SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
+              FROM (
+                SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
+                FROM (
+                  SELECT
+                    CAST(NULL AS VARCHAR) AS given_id,
+                    CAST(NULL AS VARCHAR) AS event_name,
+                    CAST(NULL AS VARCHAR) AS row_role,
+                    CAST(NULL AS TIMESTAMP) AS occurred_at,
+                    (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
+                    (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
+                    CAST(NULL AS VARCHAR) AS record_id,
+                    CAST(NULL AS VARCHAR) AS payload,
+                    CAST(NULL AS VARCHAR) AS reason,
+                    _nexus_stamp AS stamp,
+                    CAST(NULL AS VARCHAR) AS record_version
+                  FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
+                ) AS cells
+              ) AS hashed
+            ) AS wide_rows
+            CROSS JOIN (
+              SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
+            ) AS slots
+          ) AS picked
+        ) AS unpivoted
+        WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT COALESCE(slot_value IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) AND reason IS NULL AND event_id IS NOT NULL)
+      ) AS arrived
+    ) AS arrived
+  )
+) AS asked;
 
 -- batch
 CREATE TEMP TABLE "nexus_tmp_w<token>_4_batch" AS
@@ -507,89 +588,6 @@ FROM (
   ) AS all_rows
   GROUP BY source, edge_id, entity_type, event_id, identifier_type, identifier_id, role, occurred_at, valid_to, edge_key, record_version, returned_at, problem
 ) AS batch_rows;
-
--- tally batch
-SELECT
-  feed, entity_type, identifier_type, problem,
-  SUM(times_offered) AS offered_rows,
-  COUNT(CASE WHEN problem IS NULL AND NOT was_stored THEN 1 END) AS fresh_rows,
-  COUNT(CASE WHEN problem IS NULL AND NOT was_stored AND SUBSTR(edge_id, 1, 9) = 'edgeless_' THEN 1 END) AS edgeless_rows,
-  epoch_us(MIN(CASE WHEN problem IS NULL AND NOT was_stored THEN _ingested_at END)) AS oldest_new,
-  (SELECT COUNT(*) FROM (
-    SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, NULLIF(raw_value, identifier_value) AS raw_value, identifier_key
-    FROM "nexus_tmp_w<token>_3_spellings"
-    WHERE is_new
-  ) AS counted) AS new_spellings
-FROM "nexus_tmp_w<token>_4_batch"
-WHERE times_offered > 0
-GROUP BY feed, entity_type, identifier_type, problem
-LIMIT 5001;
-
--- probe nexus_profile_records
-SELECT epoch_us(MIN(stamp)) AS lowest, epoch_us(MAX(stamp)) AS highest
-FROM "nexus_profile_records"
-WHERE probe_key IN (
-  SELECT probe_key FROM (
-    SELECT record_key, revision, stamp, kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, is_head, CAST(md5_number(record_key) >> 72 AS BIGINT) AS probe_key, md5(CONCAT(COALESCE(CAST(LENGTH((CAST(kind AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(kind AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(source AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(source AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(event_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(event_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(name AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(name AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(content AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(content AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH(CAST(occurred_at AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(occurred_at AS VARCHAR), ''), COALESCE(CAST(LENGTH((CAST(edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(identifier_value AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_edge_id AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_edge_id AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_entity_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_entity_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_type AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_type AS VARCHAR) COLLATE "binary"), ''), COALESCE(CAST(LENGTH((CAST(other_identifier_value AS VARCHAR) COLLATE "binary")) AS VARCHAR) || ':', '.'), COALESCE((CAST(other_identifier_value AS VARCHAR) COLLATE "binary"), ''))) AS payload_hash
-    FROM (
-      SELECT
-        md5(CONCAT(COALESCE(CAST(LENGTH('web') AS VARCHAR) || ':', '.'), COALESCE('web', ''), COALESCE(CAST(LENGTH(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END) AS VARCHAR) || ':', '.'), COALESCE(CASE WHEN reason IS NULL THEN COALESCE(record_id, event_id) || CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN CONCAT(COALESCE(CAST(LENGTH(slot_name) AS VARCHAR) || ':', '.'), COALESCE(slot_name, ''), COALESCE(CAST(LENGTH(a_entity) AS VARCHAR) || ':', '.'), COALESCE(a_entity, ''), COALESCE(CAST(LENGTH(a_role) AS VARCHAR) || ':', '.'), COALESCE(a_role, '')) ELSE '' END ELSE 'rejected ' || md5(COALESCE(payload, '')) END, ''))) AS record_key,
-        '4' || CAST(epoch_us(stamp) + 200000000000000000 AS VARCHAR) AS revision,
-        stamp,
-        slot = 0 AS is_head,
-        CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN event_id IS NULL THEN 'withdrawn' ELSE slot_kind END AS kind,
-        'web' AS source,
-        event_id AS event_id,
-        COALESCE(reason, slot_name, event_name) AS name,
-        slot_value AS content,
-        occurred_at AS occurred_at,
-        'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, '') AS edge_id,
-        a_entity AS entity_type,
-        CAST(NULL AS VARCHAR) AS identifier_type,
-        CAST(NULL AS VARCHAR) AS identifier_value,
-        CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END AS other_edge_id,
-        b_entity AS other_entity_type,
-        CAST(NULL AS VARCHAR) AS other_identifier_type,
-        CAST(NULL AS VARCHAR) AS other_identifier_value,
-        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR('edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || a_role, ''), 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT), CAST(md5_number('web' || ' ' || SUBSTR(event_id, 1, 36)) >> 72 AS BIGINT)) AS about_key,
-        COALESCE(CAST(md5_number('web' || ' ' || SUBSTR(CASE WHEN b_entity IS NOT NULL THEN 'edg_' || COALESCE(record_version, row_hash) || COALESCE('_' || b_role, '') END, 1, 36)) >> 72 AS BIGINT), CAST(md5_number(CAST(NULL AS VARCHAR) || ':' || CAST(NULL AS VARCHAR)) >> 72 AS BIGINT)) AS other_about_key,
-        CASE WHEN given_id IS NULL AND slot_kind = 'trait' THEN stamp END AS standalone_since
-      FROM (
-        SELECT picked.*, CASE WHEN slot = 0 THEN payload ELSE NULLIF(CASE WHEN strlen(slot_cell) = length(slot_cell) AND slot_cell >= '!' AND (slot_cell)[-1] >= '!' THEN slot_cell ELSE regexp_replace(slot_cell, '^[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+|[\x{20}\x{9}\x{a}\x{b}\x{c}\x{d}\x{85}\x{a0}\x{1680}\x{2000}\x{2001}\x{2002}\x{2003}\x{2004}\x{2005}\x{2006}\x{2007}\x{2008}\x{2009}\x{200a}\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}]+$', '', 'g') END, '') END AS slot_value
-        FROM (
-          SELECT wide_rows.*, slots.*, CASE slot
-            WHEN 0 THEN CAST(NULL AS VARCHAR)
-          END AS slot_cell
-          FROM (
-            SELECT hashed.*, COALESCE(given_id, 'evt_' || row_hash) AS event_id
-            FROM (
-              SELECT cells.*, md5(CONCAT(COALESCE(CAST(LENGTH(given_id) AS VARCHAR) || ':', '.'), COALESCE(given_id, ''), COALESCE(CAST(LENGTH(event_name) AS VARCHAR) || ':', '.'), COALESCE(event_name, ''), COALESCE(CAST(LENGTH(row_role) AS VARCHAR) || ':', '.'), COALESCE(row_role, ''), COALESCE(CAST(LENGTH(CAST(epoch_us(occurred_at) AS VARCHAR)) AS VARCHAR) || ':', '.'), COALESCE(CAST(epoch_us(occurred_at) AS VARCHAR), ''), COALESCE(CAST(LENGTH(value_0) AS VARCHAR) || ':', '.'), COALESCE(value_0, ''), COALESCE(CAST(LENGTH(value_1) AS VARCHAR) || ':', '.'), COALESCE(value_1, ''))) AS row_hash
-              FROM (
-                SELECT
-                  CAST(NULL AS VARCHAR) AS given_id,
-                  CAST(NULL AS VARCHAR) AS event_name,
-                  CAST(NULL AS VARCHAR) AS row_role,
-                  CAST(NULL AS TIMESTAMP) AS occurred_at,
-                  (CAST("anonymous_id" AS VARCHAR) COLLATE "binary") AS value_0,
-                  (CAST("email" AS VARCHAR) COLLATE "binary") AS value_1,
-                  CAST(NULL AS VARCHAR) AS record_id,
-                  CAST(NULL AS VARCHAR) AS payload,
-                  CAST(NULL AS VARCHAR) AS reason,
-                  _nexus_stamp AS stamp,
-                  CAST(NULL AS VARCHAR) AS record_version
-                FROM (SELECT * FROM "nexus_tmp_w<token>_2_window" WHERE _nexus_stamp > TIMESTAMP '2024-01-01 00:00:00.000000') AS offered_rows
-              ) AS cells
-            ) AS hashed
-          ) AS wide_rows
-          CROSS JOIN (
-            SELECT 0 AS slot, 'event' AS slot_kind, CAST(NULL AS VARCHAR) AS slot_name, CAST(NULL AS VARCHAR) AS a_entity, CAST(NULL AS VARCHAR) AS a_role, CAST(NULL AS VARCHAR) AS b_entity, CAST(NULL AS VARCHAR) AS b_role
-          ) AS slots
-        ) AS picked
-      ) AS unpivoted
-      WHERE slot = 0 OR (slot_value IS NOT NULL AND NOT COALESCE(slot_value IN ('__debezium_unavailable_value', '"__debezium_unavailable_value"', '["__debezium_unavailable_value"]', 'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='), FALSE) AND reason IS NULL AND event_id IS NOT NULL)
-    ) AS arrived
-  ) AS arrived
-);
 
 -- records
 CREATE TEMP TABLE "nexus_tmp_w<token>_5_records" AS
@@ -798,15 +796,45 @@ FROM pool
 LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
 WHERE contested_key IS NULL;
 
--- tally records
-SELECT
-  source, kind, CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
-  COUNT(CASE WHEN change_made = 'new' THEN 1 END) AS new_rows, SUM(COUNT(CASE WHEN change_made IS NOT NULL THEN 1 END)) OVER () AS changed, SUM(COUNT(CASE WHEN change_made IS NOT NULL AND replaces IS NOT NULL THEN 1 END)) OVER () AS replaced, SUM(COUNT(CASE WHEN former_run_id IS NOT NULL THEN 1 END)) OVER () AS returned
-FROM "nexus_tmp_w<token>_5_records"
-WHERE change_made IS NOT NULL
-GROUP BY source, kind, label
-ORDER BY kind, label NULLS FIRST, source
-LIMIT 20000;
+-- tally batch + tally records
+SELECT 0 AS question, CAST(feed AS VARCHAR) AS answer_0, CAST(entity_type AS VARCHAR) AS answer_1, CAST(identifier_type AS VARCHAR) AS answer_2, CAST(problem AS VARCHAR) AS answer_3, CAST(offered_rows AS VARCHAR) AS answer_4, CAST(fresh_rows AS VARCHAR) AS answer_5, CAST(edgeless_rows AS VARCHAR) AS answer_6, CAST(oldest_new AS VARCHAR) AS answer_7, CAST(new_spellings AS VARCHAR) AS answer_8
+FROM (
+  SELECT
+    feed AS feed,
+    entity_type AS entity_type,
+    identifier_type AS identifier_type,
+    problem AS problem,
+    SUM(times_offered) AS offered_rows,
+    COUNT(CASE WHEN problem IS NULL AND NOT was_stored THEN 1 END) AS fresh_rows,
+    COUNT(CASE WHEN problem IS NULL AND NOT was_stored AND SUBSTR(edge_id, 1, 9) = 'edgeless_' THEN 1 END) AS edgeless_rows,
+    epoch_us(MIN(CASE WHEN problem IS NULL AND NOT was_stored THEN _ingested_at END)) AS oldest_new,
+    (SELECT COUNT(*) FROM (
+      SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, NULLIF(raw_value, identifier_value) AS raw_value, identifier_key
+      FROM "nexus_tmp_w<token>_3_spellings"
+      WHERE is_new
+    ) AS counted) AS new_spellings
+  FROM "nexus_tmp_w<token>_4_batch"
+  WHERE times_offered > 0
+  GROUP BY feed, entity_type, identifier_type, problem
+  LIMIT 5001
+) AS asked
+UNION ALL
+SELECT 1 AS question, CAST(source AS VARCHAR) AS answer_0, CAST(kind AS VARCHAR) AS answer_1, CAST(label AS VARCHAR) AS answer_2, CAST(new_rows AS VARCHAR) AS answer_3, CAST(changed AS VARCHAR) AS answer_4, CAST(replaced AS VARCHAR) AS answer_5, CAST(returned AS VARCHAR) AS answer_6, CAST(NULL AS VARCHAR) AS answer_7, CAST(NULL AS VARCHAR) AS answer_8
+FROM (
+  SELECT
+    source AS source,
+    kind AS kind,
+    CASE WHEN kind IN ('trait', 'rejected') THEN name END AS label,
+    COUNT(CASE WHEN change_made = 'new' THEN 1 END) AS new_rows,
+    SUM(COUNT(CASE WHEN change_made IS NOT NULL THEN 1 END)) OVER () AS changed,
+    SUM(COUNT(CASE WHEN change_made IS NOT NULL AND replaces IS NOT NULL THEN 1 END)) OVER () AS replaced,
+    SUM(COUNT(CASE WHEN former_run_id IS NOT NULL THEN 1 END)) OVER () AS returned
+  FROM "nexus_tmp_w<token>_5_records"
+  WHERE change_made IS NOT NULL
+  GROUP BY source, kind, label
+  ORDER BY kind, label NULLS FIRST, source
+  LIMIT 20000
+) AS asked;
 
 -- nodes
 CREATE TEMP TABLE "nexus_tmp_w<token>_6_nodes" AS
@@ -873,7 +901,7 @@ WITH RECURSIVE pairs AS (
   WHERE a.node <> b.node
 ),
 parents AS (
-  SELECT high AS node, MIN(low) AS parent FROM pairs GROUP BY high
+  SELECT high AS node, MIN(low) AS parent FROM pairs AS p GROUP BY high
 ),
 walk (node, root, depth) AS (
   SELECT p.node, p.parent AS root, 1 AS depth
@@ -902,7 +930,7 @@ WITH RECURSIVE pairs AS (
   SELECT low, high FROM "nexus_tmp_w<token>_8_round_1" WHERE is_pair
 ),
 parents AS (
-  SELECT high AS node, MIN(low) AS parent FROM pairs GROUP BY high
+  SELECT high AS node, MIN(low) AS parent FROM pairs AS p GROUP BY high
 ),
 walk (node, root, depth) AS (
   SELECT p.node, p.parent AS root, 1 AS depth
@@ -1050,26 +1078,23 @@ WITH near_rows AS (SELECT * FROM (
   ) AS part_rows WHERE withdrawn_run_id IS NULL
 ) AS r),
 near_spellings AS (SELECT * FROM (
-  SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM "nexus_spellings" AS table_rows WHERE spelling_id IN (SELECT spelling_id FROM near_rows AS listed)
-  UNION ALL
   SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM (
     SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, NULLIF(raw_value, identifier_value) AS raw_value, identifier_key
     FROM "nexus_tmp_w<token>_3_spellings"
-    WHERE is_new
+    WHERE problem IS NULL
   ) AS table_rows WHERE spelling_id IN (SELECT spelling_id FROM near_rows AS listed)
 ) AS s)
 SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value, s.raw_value, s.identifier_key, m.entity_id, m.entity_key
 FROM near_rows AS r
 JOIN near_spellings AS s ON s.spelling_id = r.spelling_id
 LEFT JOIN (
-  SELECT kept.*
-  FROM (
-    SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM "nexus_resolved_identifiers" AS table_rows WHERE identifier_key IN (SELECT identifier_key FROM near_spellings AS listed)
-  ) AS kept
-  LEFT JOIN (SELECT DISTINCT identifier_key, entity_type, identifier_type, identifier_value FROM (SELECT * FROM "nexus_tmp_w<token>_10_moves" AS all_rows WHERE reason IN ('repointed', 'split', 'removed')) AS all_rows) AS gone ON kept.identifier_key = gone.identifier_key AND CASE WHEN (kept.entity_type = gone.entity_type OR (kept.entity_type IS NULL AND gone.entity_type IS NULL)) AND (kept.identifier_type = gone.identifier_type OR (kept.identifier_type IS NULL AND gone.identifier_type IS NULL)) AND (kept.identifier_value = gone.identifier_value OR (kept.identifier_value IS NULL AND gone.identifier_value IS NULL)) THEN TRUE ELSE FALSE END
-  WHERE gone.identifier_key IS NULL
-  UNION ALL
-  SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_10_moves" AS all_rows WHERE entity_id IS NOT NULL) AS table_rows WHERE identifier_key IN (SELECT identifier_key FROM near_spellings AS listed)
+  SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (
+    SELECT
+      n.entity_type, n.identifier_type, n.identifier_value, n.identifier_key,
+      COALESCE(m.entity_id, n.entity_id) AS entity_id, COALESCE(m.entity_key, n.entity_key) AS entity_key
+    FROM "nexus_tmp_w<token>_6_nodes" AS n
+    LEFT JOIN "nexus_tmp_w<token>_10_moves" AS m ON m.entity_type = n.entity_type AND m.identifier_type = n.identifier_type AND m.identifier_value = n.identifier_value
+  ) AS table_rows WHERE identifier_key IN (SELECT identifier_key FROM near_spellings AS listed)
 ) AS m ON m.entity_type = s.entity_type AND m.identifier_type = s.identifier_type AND m.identifier_value = s.identifier_value;
 
 -- profiles
@@ -1191,7 +1216,8 @@ SELECT * FROM sides WHERE entity_id IN (SELECT entity_id FROM sides GROUP BY ent
 
 -- tally profiles
 SELECT
-  COUNT(CASE WHEN is_fresh THEN 1 END) AS added, COUNT(CASE WHEN NOT is_fresh THEN 1 END) AS removed,
+  COUNT(CASE WHEN is_fresh THEN 1 END) AS added,
+  COUNT(CASE WHEN NOT is_fresh THEN 1 END) AS removed,
   COUNT(CASE WHEN is_fresh AND part IN ('entity', 'gone') AND run_id = 2 THEN 1 END) AS changed
 FROM "nexus_tmp_w<token>_12_profiles";
 
@@ -1328,6 +1354,6 @@ SELECT
   3 AS log_rows,
   CAST(NULL AS VARCHAR) AS reason,
   CAST(NULL AS BIGINT) AS undone_run_id,
-  34 AS statements,
+  32 AS statements,
   CAST(NULL AS BIGINT) AS bytes_billed,
   '<token>' AS run_token;

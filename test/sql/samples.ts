@@ -7,6 +7,7 @@ const TABLE = {
   columns: { id: "text", epoch: "integer", amount: { native: "NUMERIC" } },
   partitionBy: "epoch",
   clusterBy: ["id"],
+  probedBy: ["id"],
 };
 
 const plain = (name: string) => ({ name, quoted: false });
@@ -56,4 +57,14 @@ export const SAMPLE_ARGUMENTS = {
   createTable: [[TABLE], [{ name: "nexus_example", columns: { id: "text" } }, "SELECT 'a'"]],
   createScratch: [["nexus_tmp_1", "SELECT 1"]],
   createView: [["nexus_example", "SELECT 1"]],
+
+  lower: [["x"]],
+  qualify: [["t", "ROW_NUMBER() OVER (ORDER BY x) = 1"]],
+  computed: [["SELECT 1"]],
+  storable: [
+    ["x", { kind: "text", type: "text" }],
+    ["x", { kind: "json", type: "ARRAY" }],
+  ],
+  rowCount: [["nexus_runs"]],
+  shards: [[[plain("analytics_1"), plain("events_2")], ["0260130", "0260131"], "x, y"]],
 };

@@ -105,10 +105,13 @@ export class Project {
   nexus(wrap: Wrap = (connection) => connection, hooks: NexusOptions = {}): Nexus {
     const own = this.connection;
     for (const fact of Object.keys(this.config.facts ?? {})) this.facts.add(fact);
-    const watched = watching(({ name }) => name !== PLANTED && this.sent.add(kindOfStatement(name, [...this.facts])));
+    const watched = watching(({ name }) => {
+      for (const part of name === PLANTED ? [] : name.split(" + "))
+        this.sent.add(kindOfStatement(part, [...this.facts]));
+    });
     class Wrapped extends Nexus {
-      protected override async connect(readOnly: boolean) {
-        if (!own.exclusive) return wrap(watched(await super.connect(readOnly)));
+      protected override async connect(readOnly: boolean, isTrial?: boolean) {
+        if (!own.exclusive) return wrap(watched(await super.connect(readOnly, isTrial)));
         // A warehouse that admits one connection has to share the test's.
         const before = own.usage();
         const usage = () => ({ ...before, statements: own.usage().statements - before.statements });

@@ -1,6 +1,6 @@
 import { timeFromText } from "../../clean/times.js";
 import { lines, list, type Sql, sql, text } from "../../fragment.js";
-import { present, remove } from "../../functions.js";
+import { lower, present, remove } from "../../functions.js";
 import { eachElement, member, scalar } from "../../json.js";
 import { STAMP } from "../window.js";
 import { mailboxes } from "./addresses.js";
@@ -56,7 +56,7 @@ function headers(rows: Sql, raw: RawColumns): Sql {
         THEN ${scalar(sql`item`, "value")}
       END AS header_value
     FROM (
-      SELECT elements.*, LOWER(${scalar(sql`item`, "name")}) AS header_name
+      SELECT elements.*, ${lower(scalar(sql`item`, "name"))} AS header_name
       FROM (
         ${eachElement(judged, sql`${MESSAGE}, payload`, sql`headers`)}
       ) AS elements

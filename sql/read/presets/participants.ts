@@ -1,6 +1,6 @@
 import type { Column } from "../../dialect.js";
 import { list, nullOf, type Sql, sql, text } from "../../fragment.js";
-import { matches, present, remove, textOf } from "../../functions.js";
+import { lower, matches, present, remove, textOf } from "../../functions.js";
 import { parseJson, scalar } from "../../json.js";
 import type { WideForm } from "../form.js";
 import { STAMP } from "../window.js";
@@ -68,7 +68,7 @@ export function participants(rows: Sql, eventName: Sql, publicDomains: readonly 
           COALESCE(payload, CASE WHEN ${isBroken} THEN record_id || ' ' || role || ' ' || address END) AS payload,
           CASE WHEN reason IS NULL AND ${isAddress} AND NOT ${matches(lowered, CALENDAR_ADDRESS)} THEN lowered END AS email
         FROM (
-          SELECT named.*, LOWER(address) AS lowered
+          SELECT named.*, ${lower(sql`address`)} AS lowered
           FROM (
             ${rows}
           ) AS named

@@ -23,12 +23,8 @@ export interface Description<Place> {
 /** Finds a raw column, in any letter case. */
 export type Find = (name: string) => Column | undefined;
 
-/** A column that a preset's SELECT names. In upper case it is found on every warehouse, quoted or not. */
-export const wideColumn = (name: string, kind: ColumnKind = "text"): Column => ({
-  name: name.toUpperCase(),
-  kind,
-  type: "",
-});
+/** A column that a preset's SELECT names. */
+export const wideColumn = (name: string, kind: ColumnKind = "text"): Column => ({ name, kind, type: "", isOwn: true });
 
 export const EVENT = {
   eventId: wideColumn("event_id"),

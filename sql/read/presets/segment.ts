@@ -1,5 +1,6 @@
 import type { DateOrder } from "../../dialect.js";
 import { type Sql, sql, text } from "../../fragment.js";
+import { lower } from "../../functions.js";
 import type { IdentifierColumn, WideForm } from "../form.js";
 import {
   type Defaults,
@@ -73,7 +74,7 @@ export function segmentForm(
       .map((entry) => ({ ...entry, column: textOrNull(findColumn(entry.column)) }));
   return flatForm({
     eventId: firstText(find, "id"),
-    eventName: table === "tracks" ? sql`LOWER(${firstText(find, "event_text", "event")})` : text(EVENT_NAMES[table]),
+    eventName: table === "tracks" ? lower(firstText(find, "event_text", "event")) : text(EVENT_NAMES[table]),
     occurredAt: firstTime(find, dateOrder, "timestamp", "received_at"),
     identifiers: [
       ...read(described.identifiers, findIdentifier),

@@ -1,6 +1,6 @@
 import { touchedTemporals, validityWindows } from "../../../sql/derive/validity.js";
 import type { Sql } from "../../../sql/fragment.js";
-import { temporalTypes } from "../../../sql/settings.js";
+import { settingsOf, temporalTypes } from "../../../sql/settings.js";
 import { decided } from "../../../sql/store/decisions.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import { type Spelled, storedRows } from "../../../sql/store/rows.js";
@@ -51,10 +51,14 @@ export async function derive(
 
 async function deriveValidity(
   session: Session,
-  { scope, tables, table: moves }: Resolution,
+  { scope, tables, counts, table: moves }: Resolution,
   loosened: Sql | undefined,
 ) {
-  if (temporalTypes(session.config.identifiers).length === 0) return undefined;
+  const { identifiers } = session.config;
+  if (temporalTypes(identifiers).length === 0) return undefined;
+  const assignsNone =
+    scope.news && ![...scope.news.seen.identifierTypes].some((type) => settingsOf(identifiers, type).temporal);
+  if (assignsNone && counts.repointed + counts.split + counts.removed === 0) return undefined;
   const temporals = await session.scratch("temporal identifiers", touchedTemporals(scope, tables, moves, loosened));
   const evidence = {
     rows: (filters: Partial<Spelled>) => storedRows(tables, filters),

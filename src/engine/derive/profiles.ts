@@ -28,6 +28,7 @@ import { countsCandidates, misfitTraits } from "../../../sql/derive/traits.js";
 import type { TableDefinition } from "../../../sql/dialect.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { nothing, sql, subquery, unionAll } from "../../../sql/fragment.js";
+import type { Question } from "../../../sql/question.js";
 import { countRows, where } from "../../../sql/relations.js";
 import { mayRefuse, NO_POLICY } from "../../../sql/settings.js";
 import type { TableChange } from "../../../sql/store/change.js";
@@ -39,10 +40,12 @@ import { PROFILES } from "../../../sql/store/profile-table.js";
 import { RECORDS } from "../../../sql/store/tables.js";
 import { SOURCE_VERSIONS } from "../../../sql/store/version-tables.js";
 import type { Config } from "../../config/model.js";
+import { ask } from "../ask.js";
+import { Fields, sortRows } from "../fields.js";
 import { counted } from "../phrases.js";
 import type { Intake } from "../read/intake.js";
 import type { Resolution } from "../resolve/delta.js";
-import { Session } from "../session.js";
+import { causeOf, Session } from "../session.js";
 import { isReshaped, isSameProfile, withBlocked } from "../store/profile-rules.js";
 import type { StoredRules } from "../store/rules.js";
 import { hasTraitTables } from "../store/rules.js";
@@ -60,8 +63,6 @@ export interface ProfiledRun {
 
 export interface Profiles {
   readonly change: TableChange | undefined;
-  /** Whether that writes anything. */
-  readonly differs: boolean;
   /** The entities whose row is new, different or gone. */
   readonly changed: number;
   /** The values that do not fit their type. */
@@ -98,7 +99,7 @@ export async function checkMetrics(session: Session, rules: StoredRules, before:
     if (!metric.where || !layout) continue;
     await session.query(tryMetric(layout, metric)).catch((error: unknown) => {
       if (!(error instanceof NexusError) || error.code !== "warehouse_error") throw error;
-      const cause = error.message.replace(/^.*?nothing was committed: /, "").replace(/[.!]?(\n.*)?$/s, "");
+      const cause = causeOf(error).replace(/[.!]$/, "");
       throw session.config.invalid({
         path: ["metrics", metric.name, "where"],
         message: `is refused by the warehouse: ${cause}`,
@@ -119,15 +120,15 @@ export async function deriveProfiles(session: Session, run: ProfiledRun, rules: 
       ? firstProfiles(allProfiles(profiling, runId))
       : compareAllProfiles(profiling, runId, resolution?.table, reshapes);
   const select = isWhole ? whole() : await compareTouched(session, run, profiling, rules);
-  const passedOver = await warnOfMisfits(session, profiling, isWhole);
-  if (!select) return { change: undefined, differs: false, changed: 0, passedOver };
-  const changed = await session.scratch("profiles", select);
-  const tally = await session.one(tallyProfiles(changed, runId));
+  const changed = select && (await session.scratch("profiles", select));
+  const [misfits = [], [tally = new Fields({})] = []] = await ask(session, [
+    misfitsOf(profiling, isWhole),
+    changed && tallyProfiles(changed, runId),
+  ]);
   return {
-    change: storeProfiles(changed, tally.counts(["added", "removed"])),
-    differs: tally.count("added") > 0,
+    change: changed && storeProfiles(changed, tally.counts(["added", "removed"])),
     changed: tally.count("changed"),
-    passedOver,
+    passedOver: warnOfMisfits(session, misfits),
   };
 }
 
@@ -140,7 +141,7 @@ async function compareTouched(session: Session, run: ProfiledRun, profiling: Pro
   const { base, tables, intake, resolution } = run;
   const { attribution } = profiling;
   const rows = gainedRows(tables, intake?.batch?.hasStored ?? true);
-  const gained = rows && (await session.scratch("gained rows", withIdentifiers(rows, tables)));
+  const gained = rows && (await session.scratch("gained rows", withIdentifiers(rows, resolution?.ofBatch ?? tables)));
   const hazards = { hasErased: rules.salt !== null, hasTraitTables: hasTraitTables(session.config, rules) };
   const shaken = disturbedEntities(attribution, gained, hazards);
   const disturbed = shaken && (await session.scratch("disturbed entities", shaken));
@@ -213,11 +214,7 @@ async function wholeEvidence(
 }
 
 /** It counts the values that are new to this run, or all where every profile is worked out. */
-async function warnOfMisfits(
-  session: Session,
-  { attribution: { tables }, rules, facts }: Profiling,
-  isWhole: boolean,
-): Promise<number> {
+function misfitsOf({ attribution: { tables }, rules, facts }: Profiling, isWhole: boolean): Question | undefined {
   const rowsOf = (table: TableDefinition, held = table): Sql[] =>
     isWhole ? [tables.read(table, sql`TRUE`, held)] : tables.added(table);
   const misfits = [
@@ -234,8 +231,11 @@ async function warnOfMisfits(
       ),
     ),
   ];
-  const found = misfits.length > 0 ? await session.query(countMisfits(misfits)) : [];
-  for (const row of found) {
+  return misfits.length > 0 ? countMisfits(misfits) : undefined;
+}
+
+function warnOfMisfits(session: Session, found: readonly Fields[]): number {
+  for (const row of sortRows(found, "label", "name")) {
     const [label, name] = [row.text("label"), row.text("name")];
     session.warn(
       `${label} ${name}: passed over ${counted(row.count("misfits"), "value that does", "values that do")} not fit its type. ` +

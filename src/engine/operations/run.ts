@@ -45,7 +45,7 @@ const wholeIfUntracked = (poll: Poll): Poll =>
   poll.feed.tracking?.isUntracked ? { ...poll, range: { ...poll.range, from: null }, replay: true } : poll;
 
 const addsNothing = ({ intake, facts, profiles }: WorkedRun): boolean =>
-  !profiles?.differs &&
+  !profiles?.change?.add?.count &&
   !intake?.batch?.freshRows &&
   [intake?.records, ...(intake?.revised ?? [])].every((part) => !part?.changes.some(({ add }) => add?.count)) &&
   facts.every(({ oldestNew, result }) => oldestNew === null && result.written + result.deleted === 0);

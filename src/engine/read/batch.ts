@@ -9,6 +9,7 @@ import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { SPELLINGS } from "../../../sql/store/tables.js";
 import { feedId } from "../../config/model.js";
+import type { Asking } from "../ask.js";
 import type { Fields } from "../fields.js";
 import { counted, formatCount, some } from "../phrases.js";
 import type { Session } from "../session.js";
@@ -16,8 +17,8 @@ import type { Seen } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import { warnOfInvalid } from "./invalid.js";
-import type { Reading, Staged } from "./stage.js";
-import { rawRowsOf, stage } from "./stage.js";
+import type { OfferedRows, Reading, Staged } from "./stage.js";
+import { stage } from "./stage.js";
 import { checkTypes } from "./types.js";
 import type { Delivery } from "./window.js";
 
@@ -63,17 +64,16 @@ export interface ReadBatch extends Batch, Staged {
 const MAX_TYPE_PAIRS = 5000;
 const MAX_ENTITY_TYPES = 200;
 
-export async function stageIdentifiers(
+export async function* stageIdentifiers(
   session: Session,
   base: State,
   sources: readonly Delivery<BoundSource>[],
+  offer: OfferedRows,
   reading: Reading,
-): Promise<ReadBatch | undefined> {
+): Asking<ReadBatch> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
-  const raw = rawRowsOf(deliveries, session.config.identifiers, reading.history);
-  if (!raw) return undefined;
-  const staged = await stage(session, base, raw, reading);
-  const tally = await session.query(tallyBatch(staged, MAX_TYPE_PAIRS + 1));
+  const staged = yield* stage(session, offer, reading);
+  const tally = yield tallyBatch(staged, MAX_TYPE_PAIRS + 1);
 
   const distinct = (rows: readonly Fields[], column: string) =>
     new Set(rows.flatMap((row) => row.optionalText(column) || []));
@@ -102,7 +102,8 @@ export async function stageIdentifiers(
     const own = tally.filter((row) => row.count("feed") === place);
     const [oldest] = own.flatMap((row) => row.optionalStamp("oldest_new") ?? []).sort();
     if (oldest) oldestNew.set(feedId(feed), oldest);
-    warnOfSource(session, feed.name, staged.passedOver ? 0 : takenRows, own);
+    const mayNameNobody = staged.passedOver !== undefined || (feed.form.form === "wide" && feed.form.mayNameNobody);
+    warnOfSource(session, feed.name, mayNameNobody ? 0 : takenRows, own);
     if (own.some((row) => row.optionalText("problem") === "invalid"))
       await warnOfInvalid(session, delivery, staged.cleaned);
   }

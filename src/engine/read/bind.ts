@@ -5,6 +5,7 @@ import type { SourceForm } from "../../../sql/read/form.js";
 import type { Feed } from "../../../sql/read/window.js";
 import { temporalTypes } from "../../../sql/settings.js";
 import type { AnyFeedConfig } from "../../config/model.js";
+import { feedId } from "../../config/model.js";
 import { Session } from "../session.js";
 import { shortHash } from "../store/names.js";
 import type { StoredFact } from "../store/rules.js";
@@ -12,8 +13,11 @@ import type { State } from "../store/state.js";
 import { ColumnFinder } from "./columns.js";
 import { type FeedFault, feedFault } from "./faults.js";
 import { formOf, missingColumnRemedy, optionalSourceColumns, sourceColumns } from "./form.js";
+import { openExport, roundedIds } from "./ga4.js";
 import { factColumns, Layouts, shapeOf } from "./layout.js";
+import type { Opened } from "./open.js";
 import { openFeed } from "./open.js";
+import { partitionOf, warnOfPartition } from "./partition.js";
 import { presetStamp } from "./presets.js";
 import { feedsOf, missingSegmentColumns } from "./segment.js";
 import type { Tracker, Tracking } from "./tracking.js";
@@ -24,6 +28,7 @@ interface Bound extends Feed {
   readonly origin: string;
   /** Only for files, where those that have been read are left out of `relation`. */
   readonly tracking?: Tracking | undefined;
+  readonly allowsMasking: boolean;
 }
 
 export interface BoundSource extends Bound {
@@ -59,10 +64,8 @@ export async function bindFeeds(
     const partFaults = [...found.faults];
     for (const part of found.feeds) {
       const isTracked = files === "unread" && part.origin.kind === "file";
-      const tracker = isTracked
-        ? await trackerOf(session, state, part, originHash(part, presetStamp(part).ingestedAt))
-        : undefined;
-      const bound = await bindFeed(session, part, layouts, tracker);
+      const tracker = isTracked ? trackerOf(state, part, originHash(part, presetStamp(part).ingestedAt)) : undefined;
+      const bound = await bindFeed(session, part, layouts, tracker, state.marks.has(feedId(part)));
       if (Array.isArray(bound)) partFaults.push(...bound);
       else parts.push(bound);
     }
@@ -77,13 +80,17 @@ async function bindFeed(
   config: AnyFeedConfig,
   layouts: Layouts,
   tracker: Tracker | undefined,
+  isKnown: boolean,
 ): Promise<BoundFeed | FeedFault[]> {
   const { name, source, origin, vintage, ingestedAtFallback, dateOrder } = config;
   const needed = config.kind === "fact" ? factColumns(config) : sourceColumns(config);
   const stamps = vintage ? [] : [presetStamp(config).ingestedAt, ingestedAtFallback];
   const expected =
     config.kind === "fact" ? [...layouts.columnNames(config), config.deleted] : optionalSourceColumns(config);
-  const opened = await openFeed(session, config, [...needed, config.occurredAt, ...stamps], expected, tracker?.known);
+  const opened =
+    config.kind === "source" && config.preset?.isDataset
+      ? await openExport(session, config)
+      : await openFeed(session, config, [...needed, config.occurredAt, ...stamps], expected, tracker?.known);
   if ("code" in opened) return [opened];
 
   const finder = new ColumnFinder(opened.columns);
@@ -112,14 +119,24 @@ async function bindFeed(
       feedFault(config, "missing_stamp", `it has no stamp column ${finder.describeMissing([ingestedAt])}`, remedy),
     );
   }
-  faults.push(...columnFaults(config, finder));
+  faults.push(
+    ...columnFaults(config, finder),
+    ...roundedIds(config, finder),
+    ...(await unstorable(session, config, opened)),
+  );
   if (!stamp || faults.length > 0) return faults;
 
+  const { partitioning } = opened;
+  const stampColumn = typeof stamp === "string" ? undefined : stamp;
+  if (partitioning && stampColumn && !isKnown) warnOfPartition(session, config, partitioning, stampColumn);
   const columns = config.kind === "fact" ? opened.columns : [...finder.used];
   return {
     name,
     source,
     relation: opened.relation,
+    relationIn: opened.relationIn,
+    partition: partitioning && partitionOf(config, partitioning, stampColumn),
+    allowsMasking: config.allowsMasking,
     stamp,
     stampFallback,
     columns,
@@ -147,6 +164,23 @@ function columnFaults(config: AnyFeedConfig, finder: ColumnFinder): FeedFault[] 
   if (finder.missing.length === 0) return nested;
   const message = `it has no column ${finder.describeMissing(finder.missing)}`;
   return [feedFault(config, "missing_column", message, missingColumnRemedy(config)), ...nested];
+}
+
+/** A fact keeps every column. */
+async function unstorable(
+  session: Session,
+  config: AnyFeedConfig,
+  { relation, columns }: Opened,
+): Promise<FeedFault[]> {
+  const find = async () => (await session.connection.unstorable?.(relation, columns)) ?? [];
+  return (config.kind === "fact" ? await session.send([], find, "look at column types") : []).map(({ name, type }) =>
+    feedFault(
+      config,
+      "unstorable_column",
+      `${name} is ${type}, which nexus cannot store.`,
+      "Leave the column out or give it as text, in a query: over the table.",
+    ),
+  );
 }
 
 /** It is stored: a change to what goes into it makes every user's next run read all sources from their start. */

@@ -8,6 +8,7 @@ import type { StampRange } from "../../../sql/stamp.js";
 import { heldAs, storeOf } from "../../../sql/store/facts.js";
 import { noRows } from "../../../sql/store/literals.js";
 import { Tables } from "../../../sql/store/overlay.js";
+import { inStep } from "../ask.js";
 import { loadErasure } from "../clean/erasure.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
@@ -20,6 +21,7 @@ import { fillGaps } from "./fill.js";
 import type { Revised } from "./keyed.js";
 import { reviseSource, setAside } from "./keyed.js";
 import { mergeRecords, type RecordMerge } from "./records.js";
+import { offerIdentifiers } from "./stage.js";
 import { type Delivery, ofFact, ofSource, rowsRead } from "./window.js";
 import type { Withdrawal } from "./withdraw.js";
 import { followVersions, noWithdrawal } from "./withdraw.js";
@@ -93,13 +95,14 @@ export async function takeIn(
     history: history?.(withdrawal.tables),
     hasRestamped: withdrawal.revived.length > 0,
   };
-  const staged = await stageIdentifiers(session, { ...base, tables: withdrawal.tables }, sources, reading);
+  const revisedBase = { ...base, tables: withdrawal.tables };
+  const offer = await offerIdentifiers(session, revisedBase, sources, reading);
+  const [staged, records] = await inStep(
+    session,
+    offer && stageIdentifiers(session, revisedBase, sources, offer, reading),
+    mergeRecords(session, base, sources, { ...reading, rows: offer?.scrubbed, rejected: each("rejected") }),
+  );
   const batch = staged && (await setAside(session, staged, each("unlinking"), nextRunId(base)));
-  const records = await mergeRecords(session, base, sources, {
-    ...reading,
-    rows: batch?.scrubbed,
-    rejected: each("rejected"),
-  });
   const offers: FactOffer[] = [];
   for (const delivery of deliveries.filter(ofFact))
     offers.push({ ...(await offerOf(session, base, delivery)), erasure, delivery, replay });

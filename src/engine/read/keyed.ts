@@ -18,6 +18,7 @@ import { heldVersionsOf, links, versionStore } from "../../../sql/store/source-v
 import { ROWS } from "../../../sql/store/tables.js";
 import { SOURCE_VERSIONS } from "../../../sql/store/version-tables.js";
 import { CHANGES, hashVersions, isSound, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
+import { inStep } from "../ask.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
 import type { State } from "../store/state.js";
@@ -70,9 +71,9 @@ export async function reviseSource(
   const rows = await session.scratch("keyed rows", keyedRows(feed, keys, filled));
   const offered = hashVersions(store, offerVersions(feed, keys, rows));
   const screened = await screenUndone(session, tables, { store, rows: offered, held: stored }, replay?.readsUndone);
-  const near = tables.isEmpty(SOURCE_VERSIONS)
-    ? undefined
-    : await storedNear(session, VERSION_HISTORY, offeredKeys(offered));
+  const [near] = tables.isEmpty(SOURCE_VERSIONS)
+    ? []
+    : await inStep(session, storedNear(VERSION_HISTORY, offeredKeys(offered)));
   const held = near && { rows: heldVersionsOf(keyed, tables, near), revisit: [] };
   const versions = await session.scratch(
     "source versions",

@@ -1,8 +1,10 @@
+import type { Partitioning } from "../../../adapters/connection.js";
 import { EXIT, messageOf, NexusError } from "../../../adapters/errors.js";
 import type { FileMark, KnownFiles } from "../../../adapters/files.js";
-import type { Column } from "../../../sql/dialect.js";
+import type { Column, NamePart } from "../../../sql/dialect.js";
 import { type Sql, userTable } from "../../../sql/fragment.js";
 import { configuredQuery } from "../../../sql/query.js";
+import type { Feed } from "../../../sql/read/window.js";
 import { type FeedConfig, feedTitle } from "../../config/model.js";
 import { Session } from "../session.js";
 import { type FeedFault, type FeedName, feedFault } from "./faults.js";
@@ -11,6 +13,8 @@ export interface Opened {
   readonly relation: Sql;
   readonly columns: readonly Column[];
   readonly marks?: readonly FileMark[] | undefined;
+  readonly partitioning?: Partitioning | undefined;
+  readonly relationIn?: Feed["relationIn"];
 }
 
 /** Finds a feed's table, query or files. `needed` are the columns that the config names. */
@@ -26,7 +30,8 @@ export async function openFeed(
   try {
     if (origin.kind !== "file") {
       const relation = origin.kind === "table" ? userTable(origin.parts) : configuredQuery(origin.written);
-      return { relation, columns: await connection.describe(relation) };
+      const facts = origin.kind === "table" ? await connection.describeTable?.(origin.parts) : undefined;
+      return { relation, ...(facts ?? { columns: await connection.describe(relation) }) };
     }
     if (!connection.openFiles) {
       return feedFault(
@@ -60,5 +65,21 @@ export async function openFeed(
       `could not read ${what}: ${cause}`,
       `Check the ${origin.kind}: of ${feed.source} in the config.`,
     );
+  }
+}
+
+/** The stored names of the tables in a preset's schema or dataset. */
+export async function listTables(
+  session: Session,
+  source: FeedName & Pick<FeedConfig, "origin">,
+  schema: readonly NamePart[],
+  remedy: string,
+): Promise<string[] | FeedFault> {
+  try {
+    return await session.connection.tablesIn(schema);
+  } catch (error) {
+    if (error instanceof NexusError && error.exitCode !== EXIT.refused) throw error;
+    const message = `could not list schema ${source.origin.written}: ${messageOf(error).split("\n")[0]}`;
+    return feedFault(source, "source_unreadable", message, remedy);
   }
 }

@@ -56,9 +56,9 @@ export function planRead(feed: BoundFeed, stored: Mark | undefined, until: Stamp
   return { feed, mark, watermark, known: mark !== undefined, range: { from, to: until }, replay: false };
 }
 
-/** For a repair or a check-up. */
+/** For a repair or a check-up. It looks in every partition, for what runs have skipped. */
 export const planReplay = (feed: BoundFeed, stored: Mark | undefined, range: StampRange): PlannedRead => ({
-  ...planRead(feed, stored, null),
+  ...planRead({ ...feed, partition: feed.partition && { ...feed.partition, slack: null } }, stored, null),
   known: false,
   range,
   replay: true,

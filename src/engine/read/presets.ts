@@ -1,4 +1,5 @@
 import type { WideForm } from "../../../sql/read/form.js";
+import { GA4_TIME, ga4Form } from "../../../sql/read/presets/ga4.js";
 import { gmailRows } from "../../../sql/read/presets/gmail.js";
 import { calendarRows } from "../../../sql/read/presets/google-calendar.js";
 import { participantForm } from "../../../sql/read/presets/participants.js";
@@ -17,20 +18,33 @@ const ARRIVAL_LOOKBACK = 72n * HOUR;
 
 const RAW_RECORD = "_raw_record";
 
-/** The raw columns that each of a preset's files must have. */
-export const presetColumns = ({ preset, identifiers = [] }: SourceConfig): string[] =>
-  preset?.name === "snowplow" ? ["event_id", ...identifiers.map(({ column }) => column)] : [RAW_RECORD];
+/** GA4 changes a day's table for three days after that day, and may export it a day late. */
+const GA4_LOOKBACK = 6n * 24n * HOUR;
 
-/** A feed's stamp and lookback, which segment and snowplow pick by the columns that they find. */
+/** What a preset with a row for each event needs, besides its identifiers. */
+const EVENT_COLUMNS: Readonly<Record<string, readonly string[]>> = {
+  snowplow: ["event_id"],
+  ga4: [GA4_TIME, "event_name"],
+};
+
+/** The raw columns that each of a preset's files must have. */
+export function presetColumns({ preset, identifiers = [] }: SourceConfig): string[] {
+  const own = EVENT_COLUMNS[preset?.name ?? ""];
+  return own ? [...own, ...identifiers.map(({ column }) => column)] : [RAW_RECORD];
+}
+
+/** A feed's stamp and lookback, which some presets pick by the columns that they find. */
 export function presetStamp(feed: AnyFeedConfig, finder?: ColumnFinder): { ingestedAt: string; lookback: bigint } {
   const preset = feed.kind === "source" ? feed.preset : undefined;
+  const atLeast = (least: bigint): bigint => preset?.lookback ?? (feed.lookback > least ? feed.lookback : least);
+  if (preset?.name === "ga4" && (preset.ingestedAt ?? GA4_TIME).toLowerCase() === GA4_TIME)
+    return { ingestedAt: GA4_TIME, lookback: atLeast(GA4_LOOKBACK) };
   if (preset?.name !== "segment" && preset?.name !== "snowplow") return feed;
   const loadStamps = preset.name === "segment" ? SEGMENT_LOAD_STAMPS : SNOWPLOW_LOAD_STAMPS;
   const otherwise = preset.name === "segment" ? "received_at" : "load_tstamp";
   const ingestedAt = preset.ingestedAt ?? loadStamps.find((name) => finder?.peek(name)) ?? otherwise;
   const isLoadTime = loadStamps.includes(ingestedAt.toLowerCase()) && !feed.ingestedAtFallback;
-  const least = isLoadTime ? LOAD_LOOKBACK : ARRIVAL_LOOKBACK;
-  return { ingestedAt, lookback: preset.lookback ?? (feed.lookback > least ? feed.lookback : least) };
+  return { ingestedAt, lookback: atLeast(isLoadTime ? LOAD_LOOKBACK : ARRIVAL_LOOKBACK) };
 }
 
 /** Finds the raw columns that a preset reads. */
@@ -41,10 +55,11 @@ export function presetForm(source: SourceConfig, preset: PresetConfig, finder: C
   const described = { identifiers, traits, relationships };
   const table = segmentTableOfFeed(source);
   if (table) return segmentForm(table, find, (name) => finder.optionalScalar(name), described, dateOrder);
-  if (preset.name === "snowplow") {
+  const own = EVENT_COLUMNS[preset.name];
+  if (own) {
     for (const { column } of identifiers) finder.scalar(column);
-    for (const name of ["event_id", ...traits.map(({ column }) => column)]) finder.required(name);
-    return snowplowForm(find, described, dateOrder);
+    for (const name of [...own, ...traits.map(({ column }) => column)]) finder.required(name);
+    return (preset.name === "ga4" ? ga4Form : snowplowForm)(find, described, dateOrder);
   }
   const raw = { record: finder.required(RAW_RECORD), account: find("_account") };
   return participantForm(described, (window) =>

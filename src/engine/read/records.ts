@@ -7,7 +7,8 @@ import { RECORD_HISTORY } from "../../../sql/store/history.js";
 import { rankVersions } from "../../../sql/store/ranking.js";
 import { RECORDS } from "../../../sql/store/tables.js";
 import { CHANGES, hashedColumns, hashVersions, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
-import { Fields } from "../fields.js";
+import type { Asking } from "../ask.js";
+import { Fields, sortRows } from "../fields.js";
 import { counted } from "../phrases.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
@@ -37,31 +38,33 @@ interface RecordReading extends Reading {
 const MAX_TALLY_ROWS = 20_000;
 
 /** Events, traits and relationship declarations, through the keyed merge that facts use. */
-export async function mergeRecords(
+export async function* mergeRecords(
   session: Session,
   base: State,
   deliveries: readonly Delivery<BoundSource>[],
   { erasure, readsUndone, ...reading }: RecordReading,
-): Promise<RecordMerge | undefined> {
+): Asking<RecordMerge | undefined> {
   const selects = [
     ...deliveries.flatMap(({ feed, rows }) => offerRecords(feed, feed.form, rows, session.config.identifiers)),
     ...reading.rejected,
   ];
   if (selects.length === 0) return undefined;
   session.progress("events, traits and relationships");
-  const offered = hashVersions(RECORD_STORE, unionAll(selects));
+  const all = hashVersions(RECORD_STORE, unionAll(selects));
+  // Ranking names it a dozen times, and so many copies of a union can be more than a planner takes.
+  const offered = (selects.length > 1 && (await session.storeIfRepeated("offered records", all))) || all;
   const offer = { store: RECORD_STORE, rows: offered, held: base.tables.read(RECORDS) };
   const { rows: select, changes } = await screenUndone(session, base.tables, offer, readsUndone);
   const columns = hashedColumns(RECORD_STORE);
   const scrubbed = erasure && (await scrubRecords(session, erasure, { select, columns }, reading.rows));
   const rows = scrubbed?.versions ?? select;
-  const near = base.tables.isEmpty(RECORDS) ? undefined : await storedNear(session, RECORD_HISTORY, offeredKeys(rows));
+  const near = base.tables.isEmpty(RECORDS) ? undefined : yield* storedNear(RECORD_HISTORY, offeredKeys(rows));
   const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };
   const versions = await session.scratch(
     "records",
     rankVersions(RECORD_STORE, { rows, isScrubbed: scrubbed !== undefined }, held, nextRunId(base)),
   );
-  const tally = await session.query(tallyRecords(versions, MAX_TALLY_ROWS));
+  const tally = sortRows(yield tallyRecords(versions, MAX_TALLY_ROWS), "kind", "label", "source");
   const unkeyed = deliveries.flatMap(({ feed }) => (keyedForm(feed.form) ? [] : feed.source));
   for (const row of tally.filter((counts) => counts.text("kind") === "rejected" && counts.count("new_rows") > 0)) {
     if (!unkeyed.includes(row.text("source"))) continue;

@@ -1,4 +1,3 @@
-import { EXIT, messageOf, NexusError } from "../../../adapters/errors.js";
 import type { NamePart } from "../../../sql/dialect.js";
 import {
   appliesTo,
@@ -13,21 +12,11 @@ import type { State } from "../store/state.js";
 import type { BoundFeed } from "./bind.js";
 import { ColumnFinder } from "./columns.js";
 import { type FeedFault, type FeedName, feedFault } from "./faults.js";
+import { listTables } from "./open.js";
 
 /** A segment source's feeds are named `source.table`. */
 export const segmentTableOfFeed = ({ name, source }: FeedName): SegmentTable | undefined =>
   segmentTableOf(name.slice(source.length + 1));
-
-async function listTables(session: Session, source: SourceConfig, schema: readonly NamePart[]) {
-  try {
-    return (await session.connection.tablesIn(schema)).map((name) => ({ name, quoted: true }));
-  } catch (error) {
-    if (error instanceof NexusError && error.exitCode !== EXIT.refused) throw error;
-    const message = `could not list schema ${source.origin.written}: ${messageOf(error).split("\n")[0]}`;
-    const remedy = `Check the schema: of ${source.name}. With grants on single tables, list them under tables:.`;
-    return feedFault(source, "source_unreadable", message, remedy);
-  }
-}
 
 /**
  * A segment source becomes a feed for each of its tables, since they load at different times. Others stay as they are.
@@ -54,17 +43,19 @@ export async function feedsOf(
   const unquoted = (name: string): NamePart => ({ name, quoted: false });
   if (preset.tables) return { feeds: preset.tables.map(unquoted).map(feedOf), faults: [] };
 
-  const listed = await listTables(session, source, origin.parts);
+  const remedy = `Check the schema: of ${source.name}. With grants on single tables, list them under tables:.`;
+  const listed = await listTables(session, source, origin.parts, remedy);
   if (!Array.isArray(listed)) return { feeds: [], faults: [listed] };
   const isAbsorbed = (table: string) => marks.has(feedId({ ...source, name: nameOf(table) }));
-  const tables = SEGMENT_TABLE_NAMES.flatMap(
-    (name) => listed.find((table) => table.name.toLowerCase() === name) ?? (isAbsorbed(name) ? unquoted(name) : []),
-  );
+  const tables = SEGMENT_TABLE_NAMES.flatMap((name): NamePart | [] => {
+    const stored = listed.find((table) => table.toLowerCase() === name);
+    return stored ? { name: stored, quoted: true } : isAbsorbed(name) ? unquoted(name) : [];
+  });
   const absent = SEGMENT_TABLES.filter((table) => !tables.some(({ name }) => segmentTableOf(name) === table));
   const finding = `schema ${origin.written} shows no table ${absent.join(", ")}.`;
   if (tables.length === 0) {
-    const remedy = "Check the schema's name, and the right to read it.";
-    return { feeds: [], faults: [feedFault(source, "source_unreadable", finding, remedy)] };
+    const fault = feedFault(source, "source_unreadable", finding, "Check the schema's name, and the right to read it.");
+    return { feeds: [], faults: [fault] };
   }
   if (absent.length > 0 && !SEGMENT_TABLE_NAMES.some(isAbsorbed)) {
     session.warn(

@@ -13,16 +13,18 @@ import {
   replaceEdges,
   withStoredRows,
 } from "../../../sql/read/batch.js";
+import type { SourceForm } from "../../../sql/read/form.js";
 import { hashedTypes, hashSpellings, withHashes } from "../../../sql/read/hashes.js";
 import { returningRows } from "../../../sql/read/returns.js";
 import { givesIdentifiers, rawRows } from "../../../sql/read/rows.js";
 import { isIn, where } from "../../../sql/relations.js";
 import type { SettingsByType } from "../../../sql/settings.js";
-import { temporalTypes } from "../../../sql/settings.js";
+import { settingsOf, temporalTypes } from "../../../sql/settings.js";
 import { ROW_HISTORY } from "../../../sql/store/history.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { ROWS } from "../../../sql/store/tables.js";
+import type { Asking } from "../ask.js";
 import { Session } from "../session.js";
 import { storedNear } from "../store/history.js";
 import type { State } from "../store/state.js";
@@ -30,18 +32,30 @@ import { nextRunId } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { ScrubbedRows } from "./erase.js";
 import { restoreIds, scrubRows } from "./erase.js";
+import type { Screening } from "./undone.js";
 import { screenRows } from "./undone.js";
 import type { Delivery } from "./window.js";
 
-export interface Staged extends Spelled {
-  /** Whether any of the rows may be stored. */
-  readonly hasStored: boolean;
-  /** With what staging has changed. */
+/** Identifier rows on their way in. */
+export interface OfferedRows {
+  /** A SELECT of them as a batch, repeats and all. */
+  readonly offered: Sql;
+  /** A SELECT of their `edge_key`s. Absent where stored rows have just changed, which a probe would miss. */
+  readonly keys: Sql | undefined;
+  /** With what has been changed for them. */
   readonly tables: Tables;
   /** Every spelling that was offered, with its `problem`. */
   readonly cleaned: Sql;
   /** Only where something has been forgotten. */
   readonly scrubbed: ScrubbedRows | undefined;
+  readonly screened: Screening;
+  /** Whether any can be of a temporal type. */
+  readonly mayBeTemporal: boolean;
+}
+
+export interface Staged extends Spelled, Pick<OfferedRows, "tables" | "cleaned" | "scrubbed"> {
+  /** Whether any of the rows may be stored. */
+  readonly hasStored: boolean;
   /** The rows that were left out since they had been undone, if any. */
   readonly passedOver: Sql | undefined;
 }
@@ -69,16 +83,23 @@ export function rawRowsOf(
   return all.length > 0 ? joinFeeds(all) : undefined;
 }
 
-/** Cleans each spelling, keeps out what is forgotten, and gives each row once, beside the stored rows of the same edges. */
-export async function stage(
+function mayBeTemporal(form: SourceForm, types: SettingsByType): boolean {
+  if (form.form === "wide") return form.identifiers.some(({ type }) => settingsOf(types, type).temporal);
+  return form.form === "long" && temporalTypes(types).length > 0;
+}
+
+/** Cleans each spelling, and keeps out what is forgotten or undone. Absent where no source gives identifiers. */
+export async function offerIdentifiers(
   session: Session,
   base: State,
-  given: Sql,
-  { erasure, readsUndone, hasRestamped }: Reading,
-): Promise<Staged> {
+  sources: readonly Delivery<BoundSource>[],
+  { erasure, readsUndone, history, hasRestamped }: Reading,
+): Promise<OfferedRows | undefined> {
   const { identifiers } = session.config;
   const { salt, restoresIds } = base.rules;
   const runId = nextRunId(base);
+  const given = rawRowsOf(sources, identifiers, history);
+  if (!given) return undefined;
   const raw =
     hashedTypes(identifiers).length > 0
       ? withHashes(given, await session.scratch("hashes", hashSpellings(given, identifiers, erasure)))
@@ -102,13 +123,26 @@ export async function stage(
   const offered = screened.rows;
   const tables = salt && restoresIds ? await restoreIds(session, salt, subquery(offered), base.tables) : base.tables;
   const keys = scrubbed ? sql`SELECT edge_key FROM ${scrubbed.rows}` : edgeKeysOf(raw);
-  // The probe reads the rows as they are stored, so it would miss those that have just changed.
-  const findNear = async () =>
-    tables === base.tables && !hasRestamped ? storedNear(session, ROW_HISTORY, keys) : sql`TRUE`;
-  const near = tables.isEmpty(ROWS) ? undefined : await findNear();
+  return {
+    offered,
+    keys: tables === base.tables && !hasRestamped ? keys : undefined,
+    tables,
+    cleaned: all,
+    scrubbed,
+    screened,
+    mayBeTemporal: history
+      ? temporalTypes(identifiers).length > 0
+      : sources.some(({ feed }) => mayBeTemporal(feed.form, identifiers)),
+  };
+}
+
+/** Gives each row once, beside the stored rows of the same edges. */
+export async function* stage(session: Session, offer: OfferedRows, { readsUndone }: Reading): Asking<Staged> {
+  const { offered, keys, tables, cleaned, scrubbed, screened } = offer;
+  const near = tables.isEmpty(ROWS) ? undefined : keys ? yield* storedNear(ROW_HISTORY, keys) : sql`TRUE`;
   const batch = await fold(session, offered, tables, near);
   const returns =
-    temporalTypes(identifiers).length > 0 &&
+    offer.mayBeTemporal &&
     (await screenRows(
       session,
       tables,
@@ -117,10 +151,10 @@ export async function stage(
     ));
   return {
     rows: returns ? subquery(unionAll([batchOf(batch, {}), returns.rows])) : batch,
-    spellings: scrubbed ? where(all, isIn("spelling_id", admittedRows(batch))) : all,
+    spellings: scrubbed ? where(cleaned, isIn("spelling_id", admittedRows(batch))) : cleaned,
     hasStored: near !== undefined,
     tables: tables.with(...screened.changes, ...(returns ? returns.changes : [])),
-    cleaned: all,
+    cleaned,
     scrubbed,
     passedOver: screened.passedOver,
   };

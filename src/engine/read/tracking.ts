@@ -2,11 +2,8 @@ import type { FileMark, KnownFiles } from "../../../adapters/files.js";
 import type { Column } from "../../../sql/dialect.js";
 import type { Stamp } from "../../../sql/stamp.js";
 import { addMicros } from "../../../sql/stamp.js";
-import { readTracked } from "../../../sql/store/files.js";
-import { FILES } from "../../../sql/store/tables.js";
 import type { AnyFeedConfig } from "../../config/model.js";
 import { feedId } from "../../config/model.js";
-import { Session } from "../session.js";
 import { shortHash } from "../store/names.js";
 import type { State } from "../store/state.js";
 
@@ -41,16 +38,10 @@ export interface Tracker {
 }
 
 /** `feedOrigin` is the one that the feed's mark must have. */
-export async function trackerOf(
-  session: Session,
-  state: State,
-  feed: AnyFeedConfig,
-  feedOrigin: string,
-): Promise<Tracker> {
+export function trackerOf(state: State, feed: AnyFeedConfig, feedOrigin: string): Tracker {
   const origin = shortHash(JSON.stringify([feedOrigin, feed.vintage]));
-  const isAbsorbed = state.marks.has(feedId(feed));
-  const [row] = isAbsorbed && state.catalog.has(FILES.name) ? await session.query(readTracked(feedId(feed))) : [];
-  const stored = row && (JSON.parse(row.text("tracked")) as TrackedFiles);
+  const mark = state.marks.get(feedId(feed));
+  const stored = mark?.tracked ? (JSON.parse(mark.tracked) as TrackedFiles) : undefined;
   const { files = [], columns = [] } = stored?.origin === origin ? stored : {};
   const byContent = new Map(files.map((file) => [file.content, file]));
   const isRead = (content: string) => byContent.has(content) && !byContent.get(content)?.readTo;
@@ -65,7 +56,7 @@ export async function trackerOf(
       };
       return {
         from: earliest ? addMicros(earliest as Stamp, 1n) : null,
-        isUntracked: isAbsorbed && !stored,
+        isUntracked: mark !== undefined && !stored,
         after: (until) => ({ origin, columns: columnsNow, files: marks.map((mark) => noted(mark, until)) }),
       };
     },

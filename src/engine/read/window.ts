@@ -58,17 +58,21 @@ export async function copyWindows(
   polls: readonly Poll[],
 ): Promise<{ deliveries: Delivery[]; faults: FeedFault[] }> {
   const windows: CopiedWindow[] = [];
+  const faults: FeedFault[] = [];
   for (const poll of polls) {
     session.progress(poll.feed.name);
+    const { maskedReads } = session.connection.usage();
     windows.push({
       ...poll,
       table: await fixWindow(session, poll),
       fillable: fillableColumns(poll.feed),
       activities: activityColumns(poll.feed),
     });
+    if (session.connection.usage().maskedReads !== maskedReads && !poll.feed.allowsMasking)
+      faults.push(masked(poll.feed));
   }
   const surveyed = windows.length > 0 ? byFeed(windows, await session.query(survey(windows))) : [];
-  const faults = surveyed.flatMap(([window, row]) => windowFaults(window, row));
+  faults.push(...surveyed.flatMap(([window, row]) => windowFaults(window, row)));
   for (const [window, row] of surveyed) {
     if (await keepsMoving(session, window, row)) faults.push(movingStamp(window.feed, window.extent.rows));
   }
@@ -77,6 +81,15 @@ export async function copyWindows(
   for (const [window, row] of surveyed) deliveries.push(await widen(session, deliveryOf(window, row)));
   return { deliveries, faults };
 }
+
+const masked = (feed: BoundFeed): FeedFault =>
+  feedFault(
+    feed,
+    "masked_source",
+    "the warehouse masked some of its values. Strangers share a masked value, and would be merged.",
+    "Grant the right to read them unmasked: on BigQuery, Fine-Grained Reader on their policy tags.",
+    "Or, if the mask is SHA-256 or hides no identifier, set masked: true on the source.",
+  );
 
 function activityColumns(feed: BoundFeed): Column[] {
   const form = feed.kind === "source" ? feed.form : undefined;

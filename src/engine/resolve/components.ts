@@ -1,5 +1,5 @@
 import { type Sql, subquery } from "../../../sql/fragment.js";
-import { contractRound, countPairsLeft, labelNodes, pairsLeft } from "../../../sql/resolve/components.js";
+import { contractRound, countPairsLeft, labelNodes, pairsLeft, parentsIn } from "../../../sql/resolve/components.js";
 import { betweenNodes, contractedNodes, plainNodes } from "../../../sql/resolve/nodes.js";
 import { linkMembers, starPairs } from "../../../sql/resolve/pairs.js";
 import { pairsWithNews } from "../../../sql/resolve/refusals.js";
@@ -33,10 +33,14 @@ export async function findComponents(session: Session, scope: Scope): Promise<Co
 /** Gives each of `nodes` the `component` that the pairs (low, high) put it in. */
 export async function connect(session: Session, first: Sql | undefined, nodes: Sql) {
   const rounds: Sql[] = [];
-  for (let pairs = first; pairs; ) {
-    const round = await session.scratch(
+  for (let pairs: Sql | undefined = first; pairs; ) {
+    const parents: Sql | undefined = await session.storeIfRepeated(
+      `parents ${rounds.length + 1}`,
+      parentsIn(subquery(pairs)),
+    );
+    const round: Sql = await session.scratch(
       `round ${rounds.length + 1}`,
-      contractRound(pairs, session.config.maxRecursion),
+      contractRound(pairs, parents, session.config.maxRecursion),
     );
     rounds.push(round);
     pairs = pairsLeft(round);

@@ -1,10 +1,19 @@
+import { asSpellings } from "../../../sql/clean/spellings.js";
 import { type Sql, subquery } from "../../../sql/fragment.js";
 import { idsBefore } from "../../../sql/resolve/former-ids.js";
 import { hubsOfLinks, withNames } from "../../../sql/resolve/hubs.js";
 import { movesOf, type Prior, priorInEpoch } from "../../../sql/resolve/ids.js";
-import { compareWithFormer, droppedFrom, listParts, moveMapping, tallyMoves } from "../../../sql/resolve/moves.js";
+import {
+  compareWithFormer,
+  droppedFrom,
+  listParts,
+  mappingOf,
+  moveMapping,
+  tallyMoves,
+} from "../../../sql/resolve/moves.js";
 import { linkMembers } from "../../../sql/resolve/pairs.js";
 import { Tables } from "../../../sql/store/overlay.js";
+import { MAPPING, SPELLINGS } from "../../../sql/store/tables.js";
 import { identifierOf } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
 import { counted, spellIdentifier } from "../phrases.js";
@@ -70,6 +79,8 @@ export interface Moves {
   readonly moved: number;
   /** With the mapping moved. */
   readonly tables: Tables;
+  /** Only for a scope that is all `news`: tables with just its spellings and mapping rows, which spare a read of history. */
+  readonly ofBatch: Tables | undefined;
   readonly counts: Counts;
   readonly entitiesAdded: number;
   /** The most earlier entities that merge into one. */
@@ -118,6 +129,9 @@ export async function assignIds(
     table,
     moved: tally.count("moved"),
     tables: tables.with(moveMapping(table, { added: tally.count("mapped"), removed: tally.count("unmapped") })),
+    ofBatch:
+      scope.news &&
+      tables.only(SPELLINGS, asSpellings(scope.news.cleaned)).only(MAPPING, mappingOf(groups.nodes, table)),
     counts: {
       ...tally.counts(["born", "accreted", "merged", "repointed", "reobserved"]),
       split: tally.count("split_off"),

@@ -9,6 +9,7 @@ import { MATCHED } from "../../../sql/store/match-tables.js";
 import { Tables } from "../../../sql/store/overlay.js";
 import type { Spelled } from "../../../sql/store/rows.js";
 import { MAPPING, SPELLINGS } from "../../../sql/store/tables.js";
+import type { ReadBatch } from "../read/batch.js";
 import { Session } from "../session.js";
 import { policyFor } from "../store/rules.js";
 import { nextRunId, type State } from "../store/state.js";
@@ -28,6 +29,8 @@ export interface Scope extends Spelled, Contest {
   readonly hasStored?: boolean;
   /** Only where sources were read: the rows that they brought, with the stored ones of the same edges. */
   readonly arrived?: Sql | undefined;
+  /** Only where it is no more than rows that have just been read, on edges that are new. */
+  readonly news?: ReadBatch | undefined;
   readonly matches?: Matches;
   /** Whether the run makes a decision about a pair. */
   readonly isDeciding?: boolean | undefined;
@@ -83,6 +86,7 @@ export async function scopeOf(
           sql`SELECT * FROM ${matchRows(subquery(unionAll(pairs)), policy, tables)} AS r`,
         )
       : undefined;
+  const read = delta.intake?.batch;
   return {
     rows: withLinks(rows, [...(decided ? [mergeRows(decided)] : []), ...(matched ? [matched] : [])]),
     spellings: reopened || decided || matched ? tables.read(SPELLINGS) : batch.spellings,
@@ -95,6 +99,7 @@ export async function scopeOf(
     reopened,
     hasStored: (delta.batch?.hasStored && delta.batch.mayLink) ?? false,
     arrived: delta.intake && batch.rows,
+    news: delta.batch === read && !read?.hasStored && loosened.length === 0 ? read : undefined,
     isDeciding: delta.isDeciding,
   };
 }

@@ -9,7 +9,6 @@ import {
   FORMAT_VERSION,
   MAPPING,
   OPTIONAL_TABLES,
-  READS,
   RECORDS,
   ROWS,
   SPELLINGS,
@@ -38,6 +37,8 @@ export interface Mark {
   readonly origin: string;
   readonly behind: Fingerprint;
   readonly ahead: Fingerprint;
+  /** JSON, and only as it was stored for a `file:` source: its `TrackedFiles`. */
+  readonly tracked?: string | null;
 }
 
 /** As the last commit recorded them. */
@@ -136,9 +137,16 @@ export async function loadAnyFormat(session: Session): Promise<State> {
     : state;
 }
 
+export const listCatalog = async (session: Session): Promise<Set<string>> =>
+  new Set(await session.send([], () => session.connection.listTables(), "list tables"));
+
 async function readOnce(session: Session): Promise<State> {
-  const catalog = new Set(await session.send([], () => session.connection.listTables(), "list tables"));
-  const rows = catalog.has(STATE.name) ? await readRows(session, catalog) : [];
+  const catalog = await listCatalog(session);
+  return stateOf(session, catalog, catalog.has(STATE.name) ? await readRows(session, catalog) : []);
+}
+
+/** From the rows of `readState`. With none, nexus has never written here. */
+export function stateOf(session: Session, catalog: ReadonlySet<string>, rows: readonly Fields[]): State {
   const [row = new Fields({})] = rows;
   // Format 1 was 0 until its tables had been created.
   const format = rows.length > 0 ? row.count("format_version") || 1 : null;
@@ -177,9 +185,8 @@ async function readOnce(session: Session): Promise<State> {
 
 /** Refuses a state that is another tool's or a later release's, whether or not the full read works on it. */
 async function readRows(session: Session, catalog: ReadonlySet<string>): Promise<Fields[]> {
-  const counted = Object.values(COUNTED).filter(({ name }) => catalog.has(name));
-  const rows = await session.query(readState(counted, catalog.has(READS.name))).catch(async (error: unknown) => {
-    const [bare] = await session.query(readState([], false)).catch(() => []);
+  const rows = await session.query(readState(({ name }) => catalog.has(name))).catch(async (error: unknown) => {
+    const [bare] = await session.query(readState(() => false)).catch(() => []);
     if (bare) checkFormat(session, bare);
     throw error;
   });
@@ -203,6 +210,7 @@ const markOf = (read: Fields): Mark => ({
   origin: read.text("origin"),
   behind: fingerprintOf(read, "behind"),
   ahead: fingerprintOf(read, "ahead"),
+  tracked: read.optionalText("tracked"),
 });
 
 function checkFormat(session: Session, row: Fields): void {

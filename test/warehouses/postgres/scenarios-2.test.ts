@@ -1,0 +1,4 @@
+import { scenarioSuite } from "../../scenarios/index.js";
+import { postgres } from "./warehouse.js";
+
+scenarioSuite(postgres, 1);
