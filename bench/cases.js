@@ -1,8 +1,11 @@
 // Each case measures, checks what nexus wrote, and reports figures and ratios.
+
+import { bill } from "./bill.js";
 import { corrections, files } from "./changing.js";
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
 import { matching } from "./matching.js";
+import { postgres } from "./postgres.js";
 import { profiles } from "./profiles.js";
 import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
 import { median, SAMPLES, sideBySide } from "./timing.js";
@@ -224,4 +227,6 @@ export const CASES = {
   matching,
   profiles,
   growth,
+  postgres,
+  bill,
 };

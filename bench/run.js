@@ -1,4 +1,4 @@
-// `npm run bench`: times whole nexus processes on DuckDB. It fails on a wrong result, and marks a missed target.
+// `npm run bench`: times whole nexus processes. It fails on a wrong result, and marks a missed target.
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";

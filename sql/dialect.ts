@@ -169,8 +169,8 @@ export interface Dialect {
   readonly positionType?: string;
   /** A SELECT of some columns of those tables whose names are a `prefix` and one of `suffixes`. Absent where tables are never split so. */
   shards?(prefix: readonly NamePart[], suffixes: readonly string[], columns: string): string;
-  /** Whether a step of a WITH is worked out again wherever it is named. */
-  readonly repeatsSteps?: boolean;
+  /** Whether a much-used step of a WITH is better stored first. BigQuery works it out anew each time, and Postgres cannot tell its size. */
+  readonly storesSteps?: boolean;
 }
 
 export const SCRATCH_PREFIX = "nexus_tmp_";

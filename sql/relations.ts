@@ -50,6 +50,9 @@ export const columnsWith = (columns: readonly string[], cells: Readonly<Record<s
   list(columns.map((name) => (cells[name] ? sql`${cells[name]} AS ${word(name)}` : word(name))));
 
 /** A SELECT after the named ones that it reads. */
-export const withSteps = (steps: readonly (readonly [name: string, select: Sql])[], select: Sql): Sql => sql`
-  WITH ${listLines(steps.map(([name, step]) => sql`${word(name)} AS ${subquery(step)}`))}
-  ${select}`;
+export function withSteps(steps: readonly (readonly [name: string, select: Sql])[], select: Sql): Sql {
+  if (steps.length === 0) return select;
+  return sql`
+    WITH ${listLines(steps.map(([name, step]) => sql`${word(name)} AS ${subquery(step)}`))}
+    ${select}`;
+}

@@ -131,6 +131,6 @@ export function bigqueryDialect(project: string, dataset: string): Dialect {
       const wildcard = quoteName(`${tablePath(prefix, project, dataset).join(".")}*`);
       return `SELECT ${columns} FROM ${wildcard} WHERE _TABLE_SUFFIX IN (${suffixes.map(quoteText).join(", ")})`;
     },
-    repeatsSteps: true,
+    storesSteps: true,
   };
 }

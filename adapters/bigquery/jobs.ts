@@ -118,7 +118,7 @@ export class Jobs {
 
   private configuration({ name, text, statements }: Work, most: number | undefined): object {
     // Google does not say what the first of these caps in a script.
-    const caps = most && {
+    const caps = most !== undefined && {
       maximumBytesBilled: String(most),
       ...(statements > 1 && { scriptOptions: { statementByteBudget: String(most) } }),
     };
@@ -127,7 +127,7 @@ export class Jobs {
       labels: { ...this.settings.labels, tool: "nexus", nexus_step: step.slice(0, 63) },
       // Ends the job if this process dies.
       jobTimeoutMs: String(this.timeoutMillis),
-      query: { ...this.query(text), ...(caps || {}) },
+      query: { ...this.query(text), ...caps },
     };
   }
 

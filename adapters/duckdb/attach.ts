@@ -6,7 +6,7 @@ import { explainFault, notADatabase } from "./faults.js";
 import { openDatabase } from "./open.js";
 import { quoteName, quoteText } from "./quote.js";
 import type { DuckDbSettings } from "./settings.js";
-import { setUp } from "./setup.js";
+import { besideConfig, setUp } from "./setup.js";
 
 export interface Place extends ConnectOptions {
   readonly path: string;
@@ -58,7 +58,11 @@ async function prepare(driver: DuckDBConnection, instance: DuckDBInstance, place
   if (!readOnly && found.value(1, 0) !== true) throw notADatabase(path);
   // So that paths in a `query:` are relative to the config, like all others.
   await driver.run(`SET file_search_path = ${quoteText(directory)}`);
-  await setUp(driver, instance, settings.setup_sql ?? []);
+  await setUp(
+    driver,
+    instance,
+    (settings.setup_sql ?? []).map((statement) => besideConfig(statement, directory)),
+  );
 
   // These come last, so that a USE or a SET in setup_sql moves neither nexus's tables nor its times.
   await driver.run(`SET TimeZone = 'UTC'; SET Calendar = 'gregorian'`);

@@ -19,9 +19,7 @@ export const duckdbSettings = z.strictObject({
   setup_sql: z
     .array(nameSetting)
     .optional()
-    .describe(
-      "Statements to run on each connection, such as ATTACH, LOAD and CREATE SECRET. They are sent as written.",
-    ),
+    .describe("Statements to run on each connection, such as ATTACH, LOAD and CREATE SECRET."),
 });
 
 export type DuckDbSettings = z.output<typeof duckdbSettings>;

@@ -8,6 +8,7 @@ import { columnOf, describeTypes } from "./columns.js";
 import { change, transact } from "./commit.js";
 import { postgresDialect } from "./dialect.js";
 import { explainFault, isAlreadyThere } from "./faults.js";
+import { runPlanned } from "./planner.js";
 import { quoteText, storedName } from "./quote.js";
 import { Session } from "./session.js";
 import type { PostgresSettings } from "./settings.js";
@@ -59,8 +60,9 @@ class PostgresConnection implements Connection {
       signal.throwIfAborted();
       const rows = await this.lookUp(`FETCH ${PAGE_ROWS} FROM ${cursor}`);
       if (rows.length > 0) yield lowerKeys(rows);
-      if (rows.length < PAGE_ROWS) return void (await this.lookUp(`CLOSE ${cursor}`));
+      if (rows.length < PAGE_ROWS) break;
     }
+    await this.lookUp(`CLOSE ${cursor}`);
   }
 
   execute(statement: Statement): Promise<number> {
@@ -78,7 +80,7 @@ class PostgresConnection implements Connection {
 
   async listTables(): Promise<string[]> {
     // The comment has a name that was too long.
-    const name = "CASE WHEN relname ~ '[$]' THEN obj_description(c.oid, 'pg_class') ELSE relname END";
+    const name = "CASE WHEN relname ~ '[$]' THEN obj_description(c.oid, 'pg_class') ELSE CAST(relname AS text) END";
     const names = await this.relationsIn(this.settings.schema, name);
     return names.filter((table) => /^nexus_[^A-Z]*$/.test(table));
   }
@@ -109,14 +111,18 @@ class PostgresConnection implements Connection {
     this.cancelling = new AbortController();
     const { queue, session } = this;
     if (this.waiting === 0) return;
-    const other = await Session.signIn(this.settings).catch(() => undefined);
-    await other?.run(`SELECT pg_cancel_backend(${session.pid})`).finally(() => other.end());
-    if (!other) await session.end();
+    try {
+      const other = await Session.signIn(this.settings);
+      await other.run(`SELECT pg_cancel_backend(${session.pid})`).finally(() => other.end());
+    } catch {
+      // The server rolls back a session that ends.
+      await session.end();
+    }
     await queue;
   }
 
   async close(): Promise<void> {
-    await this.cancel().catch(() => undefined);
+    await this.cancel();
     for (const { drop } of this.options.isTrial ? this.created.reverse() : [])
       await this.lookUp(drop).catch(() => undefined);
     await this.session.end();
@@ -146,7 +152,7 @@ class PostgresConnection implements Connection {
       signal.throwIfAborted();
       await this.provideFor(text, session);
       this.statements += 1;
-      return session.run(text);
+      return runPlanned(session, text);
     };
     const aside = async () => {
       const session = await Session.open(this.settings);

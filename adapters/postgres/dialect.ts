@@ -6,7 +6,7 @@ import { once, tryCast } from "./casts.js";
 import type { Catalog } from "./catalog.js";
 import { json } from "./json.js";
 import { fittedName, quoteName, quoteText, storedName } from "./quote.js";
-import { pattern } from "./regex.js";
+import { pattern, rewrite } from "./regex.js";
 import { BY_CODE_POINT, TYPES, tablesIn } from "./tables.js";
 
 const scalars = { ...TYPES, float: "double precision", date: "date" };
@@ -14,9 +14,6 @@ const scalars = { ...TYPES, float: "double precision", date: "date" };
 const byCodePoint = (text: string): string => `(${text} ${BY_CODE_POINT})`;
 const asText = (value: string): string => `CAST(${value} AS text)`;
 const inUtc = (instant: string): string => `(${instant} AT TIME ZONE 'UTC')`;
-
-const rewrite: Dialect["rewrite"] = (value, ...rewrites) =>
-  rewrites.reduce((text, [from, to]) => `regexp_replace(${text}, ${pattern(from)}, ${quoteText(to)}, 'g')`, value);
 
 function plainText(value: string, kind: ColumnKind): string {
   switch (kind) {
@@ -99,16 +96,17 @@ export function postgresDialect({ schema, extensions, casing }: Catalog): Dialec
     maxStatementBytes: 100_000_000,
     maxRecursion: 2 ** 31 - 1,
     listsRecursiveColumns: true,
-    // Nothing else gathers statistics on a temporary table.
-    createScratch: (name, select) =>
-      `CREATE TEMPORARY TABLE ${scratchTable(name)} AS\n${select};\nANALYZE ${scratchTable(name)}`,
+    createScratch: (name, select) => `CREATE TEMPORARY TABLE ${scratchTable(name)} AS\n${select}`,
 
     // "C" knows only ASCII. ICU would give İ a second character, and a word's last Σ a form of its own.
     lower: (value) => byCodePoint(`lower(translate(${value}, 'İΣ', 'iσ') COLLATE ${quoteName(casing)})`),
     qualify: (table, test) =>
       `SELECT (_nexus_row).* FROM (SELECT candidates AS _nexus_row, ${test} AS _nexus_passes FROM ${table} AS candidates) AS tested WHERE _nexus_passes`,
+    storesSteps: true,
     positionType: "integer",
-    computed: (select) => `${select} OFFSET 0`,
+    // The count has every row worked out before the next step starts, so two steps' patterns do not crowd each other out.
+    computed: (select) =>
+      `WITH worked AS MATERIALIZED (${select}) SELECT * FROM worked WHERE (SELECT count(*) FROM worked) > 0`,
     storable(value, { kind, type }) {
       const stored = `CAST(${type === "jsonb" ? `to_jsonb(${value})` : value} AS ${type})`;
       return kind === "text" ? byCodePoint(stored) : stored;

@@ -137,7 +137,8 @@ export class Session {
     await this.client.end();
   }
 
-  private async vet(settings: PostgresSettings): Promise<void> {
+  /** Refuses a server or a pooler that nexus cannot work with. */
+  async vet(settings: PostgresSettings): Promise<void> {
     const server = await this.one(`
       SELECT
         pg_backend_pid() AS pid, current_setting('server_version_num') AS version,

@@ -33,7 +33,7 @@ export const ORDINARY_READS: readonly HistoryRead[] = [
   read("nodes", MAPPING),
   read("moves", MAPPING),
   read("moves", LOG, ["epoch", "entity_id", "entity_key"]),
-  read("profiles", PROFILES),
+  read("former profiles", PROFILES),
   ...merge(MAPPING, ["identifier_key", ...IDENTIFIER]),
   ...merge(PROFILES, ["entity_key", "entity_id"]),
 ];
@@ -52,7 +52,7 @@ export const readOf = ({ step, table, columns }: HistoryRead): Statement => ({
 });
 
 /** How many tables the statements of an ordinary run name between them. Each is billed as at least 10 MiB. */
-export const TABLES_NAMED = { idle: 11, run: 100, perFeed: 12 };
+export const TABLES_NAMED = { idle: 11, run: 64, perFeed: 8 };
 
 /** How many bytes a run reads from its scratch tables for each byte of a source that it absorbs. */
-export const SCRATCH_FACTOR = 100;
+export const SCRATCH_FACTOR = 30;

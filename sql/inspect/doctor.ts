@@ -5,11 +5,11 @@ import { isFresh } from "../read/batch.js";
 import { columnsWith, firstPer, isIn, where } from "../relations.js";
 import type { Stamp, StampRange } from "../stamp.js";
 import { within } from "../store/history.js";
+import { READS } from "../store/ledger-tables.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { storedRows } from "../store/rows.js";
 import { ofSources } from "../store/source-versions.js";
-import { READS } from "../store/tables.js";
 import { SOURCE_VERSIONS } from "../store/version-tables.js";
 import { isServed, isVisible } from "../store/versions.js";
 

@@ -5,10 +5,11 @@ import { groupBy } from "../group.js";
 import { firstPer } from "../relations.js";
 import type { TypeSettings } from "../settings.js";
 import { isKind } from "../store/decisions.js";
+import { RUNS } from "../store/ledger-tables.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isType, storedRows } from "../store/rows.js";
-import { DECISIONS, IDENTIFIER, MAPPING, RUNS, STATE } from "../store/tables.js";
+import { DECISIONS, IDENTIFIER, MAPPING, STATE } from "../store/tables.js";
 
 export interface BlockedPattern {
   readonly type: string;

@@ -19,6 +19,7 @@ import { MEMBER } from "../resolve/hubs.js";
 import { matchesBeyond } from "../resolve/matches.js";
 import { pairsBeyond } from "../resolve/refusals.js";
 import { decided } from "../store/decisions.js";
+import { RUNS } from "../store/ledger-tables.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { resolutionId } from "../store/log.js";
 import { MATCHED } from "../store/match-tables.js";
@@ -26,7 +27,7 @@ import { STORED, Tables } from "../store/overlay.js";
 import { allStored, everyBareRow, identifierKey, isStanding, isType, rowsCarrying } from "../store/rows.js";
 import type { Keyed } from "../store/source-versions.js";
 import { heldVersionsOf, links, ofSources } from "../store/source-versions.js";
-import { IDENTIFIER, LOG, MAPPING, REFUSED, RUNS, SPELLINGS } from "../store/tables.js";
+import { IDENTIFIER, LOG, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 
 const mapping = tableOf(MAPPING);
 const log = tableOf(LOG);

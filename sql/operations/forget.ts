@@ -15,10 +15,11 @@ import type { TableChange } from "../store/change.js";
 import { ENDS } from "../store/decisions.js";
 import type { FactLayout } from "../store/facts.js";
 import { storeOf } from "../store/facts.js";
+import { RUNS } from "../store/ledger-tables.js";
 import { tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { everyBareRow, withSpellings } from "../store/rows.js";
-import { LOG, RECORDS, RUNS, SPELLINGS } from "../store/tables.js";
+import { LOG, RECORDS, SPELLINGS } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
 import { targetsIn } from "./requests.js";
 

@@ -4,10 +4,11 @@ import { integer, list, sameColumns, sql, subquery, text, unionAll, word, words 
 import { firstPer, isIn, where } from "../relations.js";
 import type { TableChange } from "../store/change.js";
 import { isKind } from "../store/decisions.js";
+import { READS, RUNS } from "../store/ledger-tables.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { bareRows, everyBareRow, rowsCarrying, withSpellings } from "../store/rows.js";
-import { READS, ROWS, RUNS } from "../store/tables.js";
+import { ROWS } from "../store/tables.js";
 import { asVersions } from "../store/undone.js";
 import { FORMER_STANDINGS, UNDONE } from "../store/version-tables.js";
 import { listedIn, VERSION } from "../store/versions.js";

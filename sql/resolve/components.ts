@@ -1,4 +1,4 @@
-import { integer, lines, list, type Sql, type Statement, sql } from "../fragment.js";
+import { integer, lines, list, nothing, type Sql, type Statement, sql, subquery } from "../fragment.js";
 import { recursionDepth, recursiveTable } from "../functions.js";
 
 export const parentsIn = (pairs: Sql): Sql =>
@@ -10,33 +10,34 @@ export const parentsIn = (pairs: Sql): Sql =>
  *
  * One table holds both results, to save a statement: the labels (low is high's root) and the pairs that are left.
  */
-export const contractRound = (pairs: Sql, parents: Sql | undefined, maxRecursion: number): Sql => sql`
-  WITH RECURSIVE pairs AS (
-    ${pairs}
-  ),
-  parents AS (
-    ${parents ?? parentsIn(sql`pairs`)}
-  ),
-  ${recursiveTable("walk", ["node", "root", "depth"])} AS (
-    SELECT p.node, p.parent AS root, 1 AS depth
-    FROM parents AS p
-    LEFT JOIN parents AS above ON above.node = p.parent
-    WHERE above.node IS NULL
+export function contractRound(pairs: Sql, storedParents: Sql | undefined, maxRecursion: number): Sql {
+  const parents = storedParents ?? sql`parents`;
+  return sql`
+    WITH RECURSIVE pairs AS (
+      ${pairs}
+    ),
+    ${storedParents ? nothing : sql`parents AS ${subquery(parentsIn(sql`pairs`))},`}
+    ${recursiveTable("walk", ["node", "root", "depth"])} AS (
+      SELECT p.node, p.parent AS root, 1 AS depth
+      FROM ${parents} AS p
+      LEFT JOIN ${parents} AS above ON above.node = p.parent
+      WHERE above.node IS NULL
+      UNION ALL
+      SELECT p.node, w.root, w.depth + 1
+      FROM walk AS w
+      JOIN ${parents} AS p ON p.parent = w.node
+      WHERE w.depth < ${recursionDepth(maxRecursion)}
+    ),
+    moved AS (
+      SELECT COALESCE(a.root, e.low) AS one_end, COALESCE(b.root, e.high) AS other_end
+      FROM pairs AS e
+      LEFT JOIN walk AS a ON a.node = e.low
+      LEFT JOIN walk AS b ON b.node = e.high
+    )
+    SELECT FALSE AS is_pair, root AS low, node AS high FROM walk
     UNION ALL
-    SELECT p.node, w.root, w.depth + 1
-    FROM walk AS w
-    JOIN parents AS p ON p.parent = w.node
-    WHERE w.depth < ${recursionDepth(maxRecursion)}
-  ),
-  moved AS (
-    SELECT COALESCE(a.root, e.low) AS one_end, COALESCE(b.root, e.high) AS other_end
-    FROM pairs AS e
-    LEFT JOIN walk AS a ON a.node = e.low
-    LEFT JOIN walk AS b ON b.node = e.high
-  )
-  SELECT FALSE AS is_pair, root AS low, node AS high FROM walk
-  UNION ALL
-  SELECT DISTINCT TRUE, LEAST(one_end, other_end), GREATEST(one_end, other_end) FROM moved WHERE one_end <> other_end`;
+    SELECT DISTINCT TRUE, LEAST(one_end, other_end), GREATEST(one_end, other_end) FROM moved WHERE one_end <> other_end`;
+}
 
 export const pairsLeft = (round: Sql): Sql => sql`SELECT low, high FROM ${round} WHERE is_pair`;
 

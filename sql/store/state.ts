@@ -2,8 +2,9 @@ import type { TableDefinition } from "../dialect.js";
 import { cast, integer, lines, listLines, type Sql, type Statement, sql, text, word } from "../fragment.js";
 import { createTable, epochMicros, now, rowCount } from "../functions.js";
 import { firstPer } from "../relations.js";
+import { FILES, READS, RUNS } from "./ledger-tables.js";
 import { assignments, cellsOf, type RowOf, readableColumns, tableOf } from "./literals.js";
-import { COUNTED, FILES, FORMAT_VERSION, READS, RUNS, STATE } from "./tables.js";
+import { COUNTED, FORMAT_VERSION, STATE } from "./tables.js";
 
 export type StateChanges = Partial<RowOf<typeof STATE>>;
 

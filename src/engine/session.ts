@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Connection } from "../../adapters/connection.js";
 import { failure, interrupted, messageOf, NexusError } from "../../adapters/errors.js";
 import { SCRATCH_PREFIX } from "../../sql/dialect.js";
-import { render, type Sql, type Statement, scratchTable, sql } from "../../sql/fragment.js";
+import { render, type Sql, type Statement, scratchTable } from "../../sql/fragment.js";
 import { createScratch } from "../../sql/functions.js";
 import type { Config } from "../config/model.js";
 import { Fields } from "./fields.js";
@@ -84,9 +84,9 @@ export class Session {
     return scratchTable(table);
   }
 
-  /** For a step that a statement names many times. Only where each would be worked out anew: a SELECT of it, stored. */
-  async storeIfRepeated(name: string, select: Sql): Promise<Sql | undefined> {
-    return this.connection.dialect.repeatsSteps ? sql`SELECT * FROM ${await this.scratch(name, select)}` : undefined;
+  /** Only where the warehouse does better so: stores a step that one statement names many times. */
+  async storeStep(name: string, select: Sql): Promise<Sql | undefined> {
+    return this.connection.dialect.storesSteps ? this.scratch(name, select) : undefined;
   }
 
   /** Runs one call of the connection, so that its failure names the step. */

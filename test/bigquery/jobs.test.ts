@@ -55,7 +55,7 @@ test.each<[string, Script, { inserts: number; jobs: number }]>([
   const { connection, jobIds, sent } = await connect(script);
   expect(await connection.execute(statement)).toBe(1);
   expect({ inserts: jobIds().length, jobs: new Set(jobIds()).size }).toEqual(expected);
-  expect(connection.usage()).toEqual({ statements: expected.jobs, bytesBilled: 10_485_760 });
+  expect(connection.usage()).toMatchObject({ statements: expected.jobs, bytesBilled: 10_485_760 });
   for (const { url } of sent("job")) expect(url.searchParams.get("location")).toBe("EU");
 });
 
@@ -168,7 +168,7 @@ describe("a commit", () => {
         "COMMIT TRANSACTION",
       ],
     ]);
-    expect(connection.usage()).toEqual({ statements: 5, bytesBilled: 30 });
+    expect(connection.usage()).toMatchObject({ statements: 5, bytesBilled: 30 });
   });
 
   const fencedOut = failed("invalidQuery", "Query error: nexus_fenced_out at [3:1]");

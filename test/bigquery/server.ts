@@ -8,7 +8,7 @@ import { connectBigQuery } from "../../adapters/bigquery/connection.js";
 import { bigquerySettings } from "../../adapters/bigquery/settings.js";
 import { sql } from "../../sql/fragment.js";
 
-type Call = "dataset" | "insert" | "job" | "results" | "cancel" | "tables" | "drop";
+type Call = "dataset" | "insert" | "job" | "results" | "cancel" | "tables" | "table" | "rows" | "drop";
 type Reply = "hang up" | "stay silent" | { status: number; body: unknown };
 
 /** The replies to each kind of call, in order. The last one repeats. */
@@ -31,6 +31,7 @@ export const ATTEMPTS = 3;
 function callOf(method: string | undefined, path: string): Call {
   if (method === "POST") return path.endsWith("/cancel") ? "cancel" : "insert";
   if (method === "DELETE") return "drop";
+  if (path.includes("/tables/")) return path.endsWith("/data") ? "rows" : "table";
   if (path.includes("/datasets/")) return path.endsWith("/tables") ? "tables" : "dataset";
   return path.includes("/queries/") ? "results" : "job";
 }

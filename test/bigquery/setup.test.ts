@@ -81,6 +81,17 @@ describe("credentials", () => {
     });
   });
 
+  test("ask for Drive as well, which a table over a sheet needs", async () => {
+    const key = { type: "authorized_user", client_id: "a", client_secret: SECRET, refresh_token: SECRET };
+    const client = await createClient(
+      bigquerySettings.parse({ ...base, key_file: "key.json" }),
+      folderWithKey(JSON.stringify(key)),
+    );
+    expect(client.authClient.scopes).toEqual(
+      ["bigquery", "drive.readonly"].map((name) => `https://www.googleapis.com/auth/${name}`),
+    );
+  });
+
   test("are not looked for when an endpoint is set", async () => {
     const elsewhere = await serve({});
     vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", join(folderWithKey(undefined), "key.json"));

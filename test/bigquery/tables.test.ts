@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { bigqueryDialect } from "../../adapters/bigquery/dialect.js";
 import { ownTable } from "../../sql/fragment.js";
-import { connect, done, notFound, ok, refused } from "./server.js";
+import { connect, done, failed, notFound, ok, refused, statement } from "./server.js";
 
 const tables = (...names: string[]) => names.map((tableId) => ({ tableReference: { tableId } }));
 
@@ -63,4 +63,53 @@ test.each([
   [["example.com:x", "raw", "a`b"], "`example.com:x`.`raw`.`a\\`b`"],
 ])("completes the table name %j", (names, expected) => {
   expect(bigqueryDialect("acme", "ids").userTable(names.map((name) => ({ name, quoted: true })))).toBe(expected);
+});
+
+test.each([
+  [
+    { timePartitioning: { type: "DAY", field: "AT" }, requirePartitionFilter: true },
+    { column: { name: "at", kind: "date" }, isRequired: true },
+  ],
+  [
+    { timePartitioning: { type: "HOUR" } },
+    { column: { name: "_PARTITIONTIME" }, isRequired: false, loadSpan: 3_600_000_000n },
+  ],
+  [{ rangePartitioning: { field: "n" } }, { column: { name: "n", kind: "integer" } }],
+  [{}, undefined],
+])("describes a table with no query, which a protected column would fail: %j", async (facts, partitioning) => {
+  const fields = [
+    { name: "at", type: "DATE" },
+    { name: "n", type: "INTEGER", policyTags: { names: ["pii"] } },
+  ];
+  const { connection, sent } = await connect({
+    table: [ok({ type: "TABLE", schema: { fields }, ...facts }), ok({ type: "VIEW" })],
+  });
+  const name = [{ name: "t", quoted: false }];
+  expect(await connection.describeTable(name)).toMatchObject({
+    columns: [{ name: "at" }, { name: "n" }],
+    partitioning,
+  });
+  expect([await connection.describeTable(name), sent("insert")]).toEqual([undefined, []]);
+});
+
+test.each([
+  [
+    "accessDenied",
+    'User has neither fine-grained reader nor masked get permission to get data protected by policy tag "pii"',
+    "Fine-Grained Reader",
+  ],
+  [
+    "accessDenied",
+    "BigQuery: Permission denied while getting Drive credentials.",
+    "--scopes=https://www.googleapis.com/auth/drive.readonly",
+  ],
+  [
+    "resourcesExceeded",
+    "Not enough resources for query planning - too many subqueries or query is too complex.",
+    "--select",
+  ],
+  ["responseTooLarge", "Response too large to return.", "EXPORT DATA"],
+])("%s has its own remedy: %s", async (reason, message, remedy) => {
+  const { connection } = await connect({ insert: [failed(reason, message)] });
+  await expect(connection.execute(statement)).rejects.toMatchObject({ suggestions: [expect.stringContaining(remedy)] });
 });

@@ -5,8 +5,10 @@ import { atomicityScenarios } from "./atomicity.js";
 import { attributionScenarios } from "./attribution.js";
 import { auditScenarios } from "./audit.js";
 import { carryScenarios } from "./carry.js";
+import { checkScenarios } from "./check.js";
 import { cleaningScenarios } from "./cleaning.js";
 import { cleaningVersionScenarios } from "./cleaning-versions.js";
+import { costScenarios } from "./cost.js";
 import { customerScenarios } from "./customers.js";
 import { doctorScenarios } from "./doctor.js";
 import { draftScenarios } from "./drafts.js";
@@ -18,6 +20,7 @@ import { exportScenarios } from "./exports.js";
 import { factScenarios } from "./facts.js";
 import { feedScenarios } from "./feed.js";
 import { forgetScenarios } from "./forget.js";
+import { ga4Scenarios } from "./ga4.js";
 import { historyScenarios } from "./histories.js";
 import { inspectionScenarios } from "./inspection.js";
 import { keyedScenarios } from "./keyed.js";
@@ -93,6 +96,9 @@ const GROUPS = [
   phoneScenarios,
   customerScenarios,
   feedScenarios,
+  checkScenarios,
+  ga4Scenarios,
+  costScenarios,
 ];
 
 /**

@@ -24,7 +24,7 @@ async function windowOf(warehouse: TestWarehouse, records: Record<string, string
   const finder = new ColumnFinder(await project.connection.describe(WINDOW));
   const read = async (select, wanted) => {
     const columns = wanted.map((name) => wideColumn(name));
-    const isTime = columns.map(({ name }) => name === "OCCURRED_AT");
+    const isTime = columns.map(({ name }) => name === "occurred_at");
     const cells = columns.map(
       (column, i) => sql`${isTime[i] ? epochMicros(columnName(column)) : columnName(column)} AS c${integer(i)}`,
     );

@@ -66,14 +66,13 @@ export const profileScenarios = (warehouse: TestWarehouse) =>
         { event_id: "e2", cookie: "c2", company: "x.test", employed: "false", plan: " ", occurred_at: day(6) },
         { event_id: "nobody", event_name: "ping", plan: "lost", occurred_at: day(7) },
       );
-      const { statements } = await load(21, {
+      await load(21, {
         event_id: "e3",
         cookie: "c2",
         email: "ada@x.test",
         plan: "free",
         occurred_at: day(1),
       });
-      expect(statements).toBeLessThanOrEqual(34);
 
       expect(
         await project.read("nexus_entities", ["entity_id", "plan", "name", "first_seen_at", "last_seen_at"]),

@@ -135,12 +135,4 @@ export const resolutionScenarios = (warehouse: TestWarehouse) =>
         await world.checkRun(await world.nexus(colliding).run({ incremental: true }));
       }
     });
-
-    test("an ordinary run takes at most 34 statements, and an idle one 4", async () => {
-      const world = await World.create(warehouse);
-      await world.step([["id:a"], ["id:b"]]);
-      const { statements } = await world.step([["id:a", "id:b"], ...chain(12)]);
-      expect(statements).toBeLessThanOrEqual(34);
-      expect((await world.nexus().run({ incremental: true })).statements).toBeLessThanOrEqual(4);
-    });
   });

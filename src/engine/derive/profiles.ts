@@ -29,7 +29,7 @@ import type { TableDefinition } from "../../../sql/dialect.js";
 import type { Sql } from "../../../sql/fragment.js";
 import { nothing, sql, subquery, unionAll } from "../../../sql/fragment.js";
 import type { Question } from "../../../sql/question.js";
-import { countRows, where } from "../../../sql/relations.js";
+import { countRows, where, withSteps } from "../../../sql/relations.js";
 import { mayRefuse, NO_POLICY } from "../../../sql/settings.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { selectFrom } from "../../../sql/store/change.js";
@@ -173,11 +173,10 @@ async function compareTouched(session: Session, run: ProfiledRun, profiling: Pro
     { evidence, measured, kept: keptProfiles(sql`former`, touched) },
     nextRunId(base),
   );
-  const steps = [
-    ...(mayRedo ? [] : [["touched", select] as const]),
-    ["former", formerProfiles(tables, touched)],
-    ["fresh", fresh],
-  ] as const;
+  const first = mayRedo ? [] : [["touched", select] as const];
+  const former = formerProfiles(tables, touched);
+  const stored = await session.storeStep("former profiles", withSteps(first, former));
+  const steps = [...first, ["former", stored ? sql`SELECT * FROM ${stored}` : former], ["fresh", fresh]] as const;
   return changedProfiles({ steps, moves }, nextRunId(base));
 }
 

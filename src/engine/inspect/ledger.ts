@@ -1,6 +1,6 @@
 import type { Stamp } from "../../../sql/stamp.js";
+import { READS, RUNS } from "../../../sql/store/ledger-tables.js";
 import { readFeedsSince, readRuns } from "../../../sql/store/state.js";
-import { READS, RUNS } from "../../../sql/store/tables.js";
 import type { Session } from "../session.js";
 import type { State } from "../store/state.js";
 

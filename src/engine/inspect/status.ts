@@ -1,7 +1,7 @@
 import { NexusError, refusal } from "../../../adapters/errors.js";
 import { NEWEST_CLEANING } from "../../../sql/settings.js";
 import { microsOf, type Stamp } from "../../../sql/stamp.js";
-import { RUNS } from "../../../sql/store/tables.js";
+import { RUNS } from "../../../sql/store/ledger-tables.js";
 import { feedId } from "../../config/model.js";
 import { counted, formatCount, formatSpan } from "../phrases.js";
 import { bindFeeds } from "../read/bind.js";

@@ -1,6 +1,6 @@
 import { NexusError, refusal } from "../../../adapters/errors.js";
 import { readRunToUndo } from "../../../sql/operations/undo.js";
-import { RUNS } from "../../../sql/store/tables.js";
+import { RUNS } from "../../../sql/store/ledger-tables.js";
 import type { Config } from "../../config/model.js";
 import { didYouMean } from "../../config/names.js";
 import { repairCommand, some } from "../phrases.js";

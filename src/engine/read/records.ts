@@ -1,4 +1,4 @@
-import { type Sql, unionAll } from "../../../sql/fragment.js";
+import { type Sql, sql, unionAll } from "../../../sql/fragment.js";
 import { keyedForm } from "../../../sql/read/form.js";
 import { RECORD_STORE } from "../../../sql/read/record-store.js";
 import { offerRecords, tallyRecords } from "../../../sql/read/records.js";
@@ -52,7 +52,8 @@ export async function* mergeRecords(
   session.progress("events, traits and relationships");
   const all = hashVersions(RECORD_STORE, unionAll(selects));
   // Ranking names it a dozen times, and so many copies of a union can be more than a planner takes.
-  const offered = (selects.length > 1 && (await session.storeIfRepeated("offered records", all))) || all;
+  const stored = selects.length > 1 && (await session.storeStep("offered records", all));
+  const offered = stored ? sql`SELECT * FROM ${stored}` : all;
   const offer = { store: RECORD_STORE, rows: offered, held: base.tables.read(RECORDS) };
   const { rows: select, changes } = await screenUndone(session, base.tables, offer, readsUndone);
   const columns = hashedColumns(RECORD_STORE);

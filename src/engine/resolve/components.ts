@@ -34,7 +34,7 @@ export async function findComponents(session: Session, scope: Scope): Promise<Co
 export async function connect(session: Session, first: Sql | undefined, nodes: Sql) {
   const rounds: Sql[] = [];
   for (let pairs: Sql | undefined = first; pairs; ) {
-    const parents: Sql | undefined = await session.storeIfRepeated(
+    const parents: Sql | undefined = await session.storeStep(
       `parents ${rounds.length + 1}`,
       parentsIn(subquery(pairs)),
     );

@@ -1,7 +1,7 @@
 import { failure } from "../../../adapters/errors.js";
 import type { Statement } from "../../../sql/fragment.js";
+import { RUNS } from "../../../sql/store/ledger-tables.js";
 import { fence, fenced, readRunToken, type StateChanges } from "../../../sql/store/state.js";
-import { RUNS } from "../../../sql/store/tables.js";
 import type { Session } from "../session.js";
 import { type Lease, overtaken } from "./lease.js";
 

@@ -64,6 +64,7 @@ const SESSION = [
   "full-refresh --diff ./diff.csv",
   "export runs --to ./runs.csv",
   "migrate",
+  "check",
 ];
 
 /** Wrong both ways, so that each kind of mistake is listed. */

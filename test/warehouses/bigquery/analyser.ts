@@ -103,9 +103,19 @@ export class Analyser {
     const named = [...this.tables.values()].filter(
       ({ path }) => (path[1] === datasetId || script.includes(path[1])) && written(path[2]),
     );
+    // A wildcard has the columns of the newest table that it matches.
+    const wildcards = [...script.matchAll(/`([\w.-]+)\*`/g)].flatMap(([, prefix]) => {
+      const newest = [...this.tables].findLast(([key]) => key.startsWith(prefix))?.[1];
+      const suffix = { name: "_TABLE_SUFFIX", type: { typeKind: "TYPE_STRING" }, isPseudoColumn: true };
+      return newest ? { name: `${prefix}*`, column: [...newest.columns, suffix] } : [];
+    });
     const tablesOf = (dataset: string) =>
       named.filter(({ path }) => path[1] === dataset).map(({ path, columns }) => ({ name: path[2], column: columns }));
     const datasets = [...new Set(named.map(({ path }) => path[1]))].map((name) => ({ name, table: tablesOf(name) }));
-    return { name: "", table: tablesOf(datasetId), catalog: [...datasets, { name: projectId, catalog: datasets }] };
+    return {
+      name: "",
+      table: [...tablesOf(datasetId), ...new Map(wildcards.map((table) => [table.name, table])).values()],
+      catalog: [...datasets, { name: projectId, catalog: datasets }],
+    };
   }
 }

@@ -10,7 +10,7 @@ const timeout = realAccount ? 3_600_000 : 600_000;
 export default defineConfig(({ mode }) => ({
   root: join(import.meta.dirname, "../../.."),
   test: {
-    include: [`test/warehouses/bigquery/${realAccount ? "{scenarios-*,connection}" : "*"}.test.ts`],
+    include: [`test/warehouses/bigquery/${realAccount ? "{scenarios-*,connection,sources}" : "*"}.test.ts`],
     testNamePattern: testsOfMode(mode),
     globalSetup: "test/warehouses/bigquery/setup.ts",
     maxWorkers: WORKERS,

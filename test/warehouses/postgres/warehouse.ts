@@ -12,7 +12,7 @@ export const postgresAt = (address: string | undefined): TestWarehouse => ({
     await administer(address, `CREATE SCHEMA ${schema}`);
     return {
       settings: { type: "postgres", ...(address && { url: address }), schema },
-      remove: async () => void (await administer(address, `DROP SCHEMA IF EXISTS ${schema} CASCADE`)),
+      remove: () => administer(address, `DROP SCHEMA IF EXISTS ${schema} CASCADE`),
     };
   },
 });

@@ -3,7 +3,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,12 +16,12 @@ const INSTALLED = join(tmpdir(), `nexus-postgres-${OLDEST}`);
 /** Postgres refuses to run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : {};
 
-const isNewEnough = (folder: string) =>
+const isNewEnough = (folder) =>
   existsSync(join(folder, "initdb")) &&
   Number(/\d+/.exec(String(spawnSync(join(folder, "postgres"), ["--version"]).stdout))?.[0]) >= OLDEST;
 
 /** The folder of the server's programs: Debian's, one on PATH, or else conda-forge's. */
-function findPrograms(): string {
+function findPrograms() {
   const debian = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [];
   const found = [...debian, ...String(process.env.PATH).split(delimiter), join(INSTALLED, "bin")].find(isNewEnough);
   if (found) return found;
@@ -43,13 +43,13 @@ function findPrograms(): string {
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
+  const { port } = server.address();
   await once(server.close(), "close");
   return port;
 }
 
 /** Runs a statement over a connection of its own. With no `url`, the PG* variables apply. */
-export async function administer(url: string | undefined, text: string) {
+export async function administer(url, text) {
   const client = new pg.Client({ connectionString: url });
   client.on("error", () => undefined);
   try {
@@ -61,7 +61,7 @@ export async function administer(url: string | undefined, text: string) {
 }
 
 /** Its zone and date style are on purpose not those that nexus needs, nor is its collation where the build has ICU. */
-export async function startServer(settings: Record<string, string> = {}) {
+export async function startServer(settings = {}) {
   const programs = findPrograms();
   const folder = mkdtempSync(join(tmpdir(), "nexus-"));
   const [data, passwordFile, password] = [
@@ -89,7 +89,7 @@ export async function startServer(settings: Record<string, string> = {}) {
     ...settings,
   };
   const args = ["-D", data, ...Object.entries(all).flatMap(([name, value]) => ["-c", `${name}=${value}`])];
-  let server: ReturnType<typeof spawn>;
+  let server;
 
   async function start() {
     const deadline = Date.now() + 60_000;
@@ -107,7 +107,7 @@ export async function startServer(settings: Record<string, string> = {}) {
     }
   }
 
-  async function end(signal: NodeJS.Signals) {
+  async function end(signal) {
     if (server.kill(signal)) await once(server, "exit");
   }
 
