@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Column, Dialect, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, Row, Transaction, Usage } from "../connection.js";
@@ -109,16 +110,9 @@ class PostgresConnection implements Connection {
   async cancel(): Promise<void> {
     this.cancelling.abort(new Error("The statement was cancelled."));
     this.cancelling = new AbortController();
-    const { queue, session } = this;
-    if (this.waiting === 0) return;
-    try {
-      const other = await Session.signIn(this.settings);
-      await other.run(`SELECT pg_cancel_backend(${session.pid})`).finally(() => other.end());
-    } catch {
-      // The server rolls back a session that ends.
-      await session.end();
-    }
-    await queue;
+    // Later statements wait for this too, or the request could reach one of them instead.
+    if (this.waiting > 0) this.queue = this.stop(this.queue);
+    await this.queue;
   }
 
   async close(): Promise<void> {
@@ -126,6 +120,21 @@ class PostgresConnection implements Connection {
     for (const { drop } of this.options.isTrial ? this.created.reverse() : [])
       await this.lookUp(drop).catch(() => undefined);
     await this.session.end();
+  }
+
+  /** A request that arrives between two statements is ignored, so it is repeated. */
+  private async stop(work: Promise<unknown>): Promise<void> {
+    const { session } = this;
+    try {
+      do {
+        const other = await Session.signIn(this.settings);
+        await other.run(`SELECT pg_cancel_backend(${session.pid})`).finally(() => other.end());
+      } while (await Promise.race([work.then(() => false), sleep(1000, true, { ref: false })]));
+    } catch {
+      // The server rolls back a session that ends.
+      await session.end();
+      await work;
+    }
   }
 
   private text(statement: Statement): string {

@@ -7,6 +7,7 @@ import type { Result, Session } from "./session.js";
 interface PlanNode {
   readonly "Node Type": string;
   readonly "Parent Relationship"?: string;
+  readonly "Relation Name"?: string;
   readonly "Plan Rows": number;
   readonly "Join Filter"?: string;
   readonly "Index Cond"?: string;
@@ -45,10 +46,11 @@ async function chooseJoins(session: Session, text: string): Promise<void> {
     const mostIn = (test: (node: PlanNode) => boolean) =>
       Math.max(0, ...nodes.filter(test).map((node) => node["Plan Rows"]));
     const mostHashed = mostIn((node) => node["Node Type"] === "Hash");
+    // Only a table's size is known for sure.
+    const mostRead = mostIn((node) => readsAll(node) && node["Relation Name"] !== undefined);
     const before = off.size;
-    if (nodes.some(comparesAllPairs) && mostIn(readsAll) > FEW_ROWS) off.add(NESTED_LOOP);
-    if (mostHashed > MANY_ROWS && mostHashed > 10 * mostIn((node) => node["Node Type"] === "Seq Scan"))
-      off.add(HASH_JOIN);
+    if (nodes.some(comparesAllPairs) && mostRead > FEW_ROWS) off.add(NESTED_LOOP);
+    if (mostHashed > Math.max(MANY_ROWS, 10 * mostRead)) off.add(HASH_JOIN);
     if (off.size === before) return;
   }
 }

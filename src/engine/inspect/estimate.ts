@@ -1,4 +1,4 @@
-import { refusal } from "../../../adapters/errors.js";
+import { failure, refusal } from "../../../adapters/errors.js";
 import type { Statement } from "../../../sql/fragment.js";
 import { factReads, ORDINARY_READS, readOf, SCRATCH_FACTOR, TABLES_NAMED } from "../../../sql/inspect/bill.js";
 import { copyWindow } from "../../../sql/read/window.js";
@@ -38,7 +38,7 @@ async function freeState(session: Session): Promise<State> {
     const rows = async () => session.connection.preview?.([{ name, quoted: true }], Number.MAX_SAFE_INTEGER);
     const listed = catalog.has(name) ? await session.send([], rows, `list the rows of ${name}`) : [];
     if (listed) return listed;
-    throw refusal(
+    throw failure(
       "permission_denied",
       `The rows of ${name} cannot be listed.`,
       `Grant the right to read ${session.connection.label}.`,

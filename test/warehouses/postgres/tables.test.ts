@@ -76,3 +76,17 @@ test("facts with long names, long values and Postgres's own types are kept", asy
   expect(await project.read(`nexus_fact_${other}`, ["tags", "feeling", "small"])).toEqual([["[1, 2]", "glad", "5"]]);
   expect((await project.nexus().verify()).problems).toEqual([]);
 });
+
+test("nested loops are switched off where they would compare every pair of many rows, and only there", async () => {
+  const project = await Project.create(postgres);
+  const loopsAfter = async (rows: number) => {
+    await project.execute(
+      `DROP TABLE IF EXISTS {numbers}; CREATE TABLE {numbers} AS SELECT n FROM generate_series(1, ${rows}) AS n; ANALYZE {numbers}`,
+    );
+    const [[setting]] = await project.rows(
+      "SELECT current_setting('enable_nestloop'), COUNT(*) FROM {numbers} AS a JOIN {numbers} AS b ON a.n < b.n",
+    );
+    return setting;
+  };
+  expect([await loopsAfter(1500), await loopsAfter(50)]).toEqual(["off", "on"]);
+});
