@@ -30,6 +30,8 @@ export async function copyToFile(driver: DuckDBConnection, select: string, job: 
     return (await driver.runAndReadAll(`SELECT ${query}`)).getRows().flat().map(String);
   }
   async function copy(columns: string, options: string): Promise<number> {
+    // DuckDB 2.0 can deadlock when a COPY is interrupted while a background thread writes for it.
+    await driver.run("SET async_threads = 0");
     job.signal?.throwIfAborted();
     try {
       return (await driver.run(`COPY (SELECT ${columns} FROM ${table}) TO ${quoteText(job.path)} (${options})`))
