@@ -5,7 +5,8 @@ import { testsOfMode } from "../../support/tour.js";
 import { realAccount } from "./account.js";
 import { WORKERS } from "./setup.js";
 
-const timeout = realAccount ? 3_600_000 : 600_000;
+/** A failure at every statement takes the emulator some ten minutes. */
+const timeout = 3_600_000;
 
 export default defineConfig(({ mode }) => ({
   root: join(import.meta.dirname, "../../.."),
