@@ -10,10 +10,12 @@ import re
 import socket
 import sys
 import threading
+import uuid
 
 import duckdb
 import uvicorn
 from local_bigquery import app, errors
+from local_bigquery.catalog import metadata, row_access
 from local_bigquery.engine import database
 from local_bigquery.jobs import merge, store
 from local_bigquery.sql import rules
@@ -57,6 +59,35 @@ def save(job):
 store.save = save
 store.load = lambda *key: jobs.get(key)
 store.delete = lambda *key: jobs.pop(key, None)
+
+# Looking things up in its catalog took another quarter. So what it notes of each table is kept here too.
+notes = {}
+
+
+def notes_under(model, *path):
+    return [key for key in list(notes) if key[: len(path) + 1] == (model, *path)]
+
+
+def save_note(resource, *path):
+    notes[type(resource), *path] = resource.replace(etag=str(uuid.uuid4()))
+    return metadata.load(type(resource), *path)
+
+
+def delete_notes(model, *path):
+    for key in notes_under(model, *path):
+        notes.pop(key, None)
+
+
+metadata.list_ = lambda *path: [note.replace() for note in map(notes.get, notes_under(*path)) if note]
+metadata.save = save_note
+metadata.delete = delete_notes
+# No test has a row access policy.
+row_access.secured = frozenset
+# A scratch table has no partitions, and both ZetaSQL and DuckDB refuse one that is missing.
+check_table, has_ingestion_time = rules.tables._check, rules.partitions._hidden
+is_scratch = lambda table: table.name.startswith("nexus_tmp_")
+rules.tables._check = lambda tree, table, is_target: is_scratch(table) or check_table(tree, table, is_target)
+rules.partitions._hidden = lambda table: not table.name.startswith("nexus_") and has_ingestion_time(table)
 
 
 class WithinTransaction:
