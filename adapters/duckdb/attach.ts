@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import type { ConnectOptions } from "../connection.js";
 import { explainFault, notADatabase } from "./faults.js";
+import { budgetMemory, type Lift, NO_BUDGET } from "./memory.js";
 import { openDatabase } from "./open.js";
 import { quoteName, quoteText } from "./quote.js";
 import type { DuckDbSettings } from "./settings.js";
@@ -15,6 +16,7 @@ export interface Place extends ConnectOptions {
 
 export interface Attachment {
   readonly driver: DuckDBConnection;
+  readonly liftBudget: Lift;
   /** Only in a trial: drops the schema, where it was not there before. */
   readonly tidy: () => Promise<unknown>;
   /** Safe to call twice. */
@@ -40,8 +42,11 @@ export async function attach(place: Place): Promise<Attachment> {
     if (standIn) rmSync(standIn, { force: true });
   };
   try {
+    // A reader may have no right to spill beside the file.
+    const liftBudget = place.readOnly || place.settings.memory_limit ? NO_BUDGET : await budgetMemory(driver);
     const created = await prepare(driver, database.instance, place);
-    return { driver, close, tidy: async () => place.isTrial && created && driver.run(`DROP SCHEMA ${created}`) };
+    const tidy = async () => place.isTrial && created && driver.run(`DROP SCHEMA ${created}`);
+    return { driver, liftBudget, close, tidy };
   } catch (error) {
     close();
     throw explainFault(error, place.path) ?? error;

@@ -4,7 +4,7 @@ import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
 import type { Column, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, OpenFiles, Row, Transaction, Usage } from "../connection.js";
-import { interrupted } from "../errors.js";
+import { interrupted, NexusError } from "../errors.js";
 import type { FileSource } from "../files.js";
 import type { FileJob, Written } from "../local.js";
 import type { Attachment, Place } from "./attach.js";
@@ -52,7 +52,7 @@ class DuckDbConnection implements Connection {
   }
 
   async query(statement: Statement): Promise<Row[]> {
-    const reader = await this.send(statement, (text) => this.driver.runAndReadAll(text));
+    const reader = await this.withinBudget(() => this.send(statement, (text) => this.driver.runAndReadAll(text)));
     return toRows(reader.columnNames(), reader.getRows());
   }
 
@@ -66,26 +66,12 @@ class DuckDbConnection implements Connection {
     }
   }
 
-  async execute(statement: Statement): Promise<number> {
-    return (await this.send(statement, (text) => this.driver.run(text))).rowsChanged;
+  execute(statement: Statement): Promise<number> {
+    return this.withinBudget(() => this.change(statement));
   }
 
   async commit({ fence, statements }: Transaction): Promise<CommitOutcome> {
-    const { signal } = this.inFlight;
-    await this.explained(this.driver.run("BEGIN"));
-    try {
-      if ((await this.execute(fence)) !== 1) {
-        await this.driver.run("ROLLBACK");
-        return "fenced_out";
-      }
-      for (const statement of statements) {
-        await this.execute(statement);
-        if (signal.aborted) throw interrupted();
-      }
-    } catch (error) {
-      await this.driver.run("ROLLBACK").catch(() => undefined);
-      throw error;
-    }
+    if (!(await this.withinBudget(() => this.begin(fence, statements)))) return "fenced_out";
     this.statements += 2;
     this.committing = true;
     try {
@@ -99,6 +85,26 @@ class DuckDbConnection implements Connection {
     }
   }
 
+  /** Leaves a transaction open with all its statements run, if it passes the fence. */
+  private async begin(fence: Statement, statements: readonly Statement[]): Promise<boolean> {
+    const { signal } = this.inFlight;
+    await this.explained(this.driver.run("BEGIN"));
+    try {
+      if ((await this.change(fence)) !== 1) {
+        await this.driver.run("ROLLBACK");
+        return false;
+      }
+      for (const statement of statements) {
+        await this.change(statement);
+        if (signal.aborted) throw interrupted();
+      }
+      return true;
+    } catch (error) {
+      await this.driver.run("ROLLBACK").catch(() => undefined);
+      throw error;
+    }
+  }
+
   /**
    * A COMMIT also fails where its rows are safe in the write-ahead log, and only the checkpoint after it went wrong.
    * The files tell: opened anew, they let the fence pass only if nothing was committed.
@@ -107,9 +113,8 @@ class DuckDbConnection implements Connection {
     try {
       this.attachment.close();
       this.attachment = await attach({ ...this.place, signal: undefined });
-      await this.driver.run("BEGIN");
-      const passes = (await this.execute(fence)) === 1;
-      await this.driver.run("ROLLBACK");
+      const passes = await this.begin(fence, []);
+      if (passes) await this.driver.run("ROLLBACK");
       return passes;
     } catch {
       return false;
@@ -186,6 +191,21 @@ class DuckDbConnection implements Connection {
     const log = `${this.place.path}.wal`;
     if (!this.place.readOnly && statSync(log, { throwIfNoEntry: false })?.size) warn?.(logLeftBehind(log));
     (await this.files)?.close();
+  }
+
+  private async change(statement: Statement): Promise<number> {
+    return (await this.send(statement, (text) => this.driver.run(text))).rowsChanged;
+  }
+
+  /** Work that does not fit nexus's own budget of memory, or finds no room to spill, is done again without it. */
+  private async withinBudget<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      const lacksRoom = error instanceof NexusError && ["out_of_memory", "disk_full"].includes(error.code);
+      if (!lacksRoom || !(await this.attachment.liftBudget().catch(() => false))) throw error;
+      return work();
+    }
   }
 
   private send<T>(statement: Statement, run: (text: string) => Promise<T>): Promise<T> {

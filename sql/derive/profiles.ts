@@ -1,10 +1,13 @@
 import type { Sql } from "../fragment.js";
-import { anyOf, cast, integer, nullOf, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { anyOf, cast, integer, nullOf, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { epochMicros, key, lower } from "../functions.js";
+import { isOfHash } from "../read/hashes.js";
+import { mayRefuse } from "../settings.js";
 import { cellsOf } from "../store/literals.js";
 import type { ProfileRules } from "../store/profile-rules.js";
 import { PROFILES } from "../store/profile-table.js";
-import { MAPPING } from "../store/tables.js";
+import { bareRows, withSpellings } from "../store/rows.js";
+import { IDENTIFIER, MAPPING } from "../store/tables.js";
 import { attributedRows, believedTime } from "./attribution.js";
 import type { MeasuredFact } from "./metrics.js";
 import { measure } from "./metrics.js";
@@ -42,20 +45,30 @@ const SIGHTING = ["entity_id", "name", "content", "rank_no", "first_seen_at", "o
 
 /** An entity is seen by its own rows, or if it has none, by those that carry its identifiers. */
 function sightings({ attribution, scope }: Evidence, { anonymous }: ProfileRules): Sql[] {
+  const { tables, policy } = attribution;
   const moment = sql`COALESCE(${believedTime(attribution, epochMicros(sql`_ingested_at`))}, _ingested_at)`;
-  const isAnonymous = anyOf(anonymous.map((type) => sql`${lower(sql`identifier_type`)} = ${text(type)}`));
-  const never = nullOf("timestamp");
+  const span = sql`MIN(${moment}) AS first_seen_at, MAX(${moment}) AS occurred_at`;
+  const isAnonymous = anyOf(anonymous.map((type) => sql`${lower(sql`m.identifier_type`)} = ${text(type)}`));
+  const identifiers = (first: Sql, last: Sql, rank: Sql): Sql => sql`
+    SELECT
+      m.entity_id, m.entity_type AS name, CASE WHEN ${isAnonymous} THEN 'false' ELSE 'true' END AS content, ${rank} AS rank_no,
+      ${first} AS first_seen_at, ${last} AS occurred_at
+    FROM ${tables.read(MAPPING, scope(sql`entity_id`))} AS m`;
+  if (mayRefuse(policy)) {
+    return [
+      identifiers(nullOf("timestamp"), nullOf("timestamp"), sql`2`),
+      sql`
+        SELECT entity_id, entity_type, 'false', rank_no, ${span}
+        FROM (SELECT r.*, CASE WHEN attributed_by IS NULL THEN 1 ELSE 0 END AS rank_no FROM ${attributedRows(attribution, scope)} AS r) AS seen
+        GROUP BY entity_id, entity_type, rank_no`,
+    ];
+  }
+  // Every row is then its own identifier's, so rows are folded by number before they meet any text.
+  const spans = sql`(SELECT spelling_id, ${span} FROM ${bareRows(tables, sql`NOT ${isOfHash}`)} AS r GROUP BY spelling_id)`;
   return [
     sql`
-      SELECT entity_id, entity_type AS name, 'false' AS content, rank_no, MIN(moment) AS first_seen_at, MAX(moment) AS occurred_at
-      FROM (
-        SELECT entity_id, entity_type, CASE WHEN attributed_by IS NULL THEN 1 ELSE 0 END AS rank_no, ${moment} AS moment
-        FROM ${attributedRows(attribution, scope)} AS r
-      ) AS seen
-      GROUP BY entity_id, entity_type, rank_no`,
-    sql`
-      SELECT entity_id, entity_type, CASE WHEN ${isAnonymous} THEN 'false' ELSE 'true' END, 2, ${never}, ${never}
-      FROM ${attribution.tables.read(MAPPING, scope(sql`entity_id`))} AS m`,
+      ${identifiers(sql`s.first_seen_at`, sql`s.occurred_at`, sql`CASE WHEN s.spelling_id IS NULL THEN 2 ELSE 0 END`)}
+      LEFT JOIN ${withSpellings(tables, spans)} AS s ON ${sameColumns("s", "m", IDENTIFIER)}`,
   ];
 }
 

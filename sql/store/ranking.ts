@@ -1,7 +1,7 @@
 import type { Sql } from "../fragment.js";
-import { integer, join, list, nothing, nullOf, sql, subquery, word, words } from "../fragment.js";
+import { integer, join, list, nothing, nullOf, sql, subquery, unionAll, word, words } from "../fragment.js";
 import { anyRow, countWhere } from "../functions.js";
-import { columnsWith } from "../relations.js";
+import { columnsWith, isIn } from "../relations.js";
 import type { Held, Offered } from "./held.js";
 import { heldVersions } from "./held.js";
 import { nullColumn } from "./literals.js";
@@ -34,6 +34,18 @@ const FOLDED = [
 const derivedColumns = ({ table, carried }: Store): string[] =>
   Object.keys(table.columns).filter((name) => !(name in VERSION_COLUMNS) && !carried.includes(name));
 
+const blanksOf = (store: Store): Sql =>
+  join(
+    derivedColumns(store).map((name) => sql`, ${nullColumn(store.table, name)} AS ${word(name)}`),
+    nothing,
+  );
+
+/** Of the rows of one key. The versions that one source row gives are no rivals: they agree on their `delivery`. */
+function isContested({ revisedBy }: Store, delivery: Sql): Sql {
+  const areRivals = sql` AND (${countWhere(sql`is_head`)} <> 1 OR MIN(${delivery}) < MAX(${delivery}))`;
+  return sql`(COUNT(*) > 1${revisedBy === "delivery" ? areRivals : nothing}) OR ${anyRow(sql`record_key = ''`)}`;
+}
+
 /**
  * Every version of each key that `offered` names, with its rank. Say order 7 is stored at revision 1, and arrives again
  * at revision 2:
@@ -50,9 +62,7 @@ const derivedColumns = ({ table, carried }: Store): string[] =>
  * compares a key's versions. Sorting whole rows is slow, so a key that is not `contested`, being new and alone, skips both.
  */
 export function rankVersions(store: Store, offered: Offered, held: Held | undefined, runId: number): Sql {
-  const derived = derivedColumns(store);
-  const columns = words([...store.carried, ...derived]);
-  const blanks = derived.map((name) => sql`, ${nullColumn(store.table, name)} AS ${word(name)}`);
+  const columns = words([...store.carried, ...derivedColumns(store)]);
   const width = store.payload.length;
   const version = sql`PARTITION BY record_key, payload_hash`;
   const heldRows = sql`
@@ -70,11 +80,6 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
   const cameAgain = store.hasDeletions && !byStamp ? sql` OR last_stamp <> earlier_last_stamp` : nothing;
   const former = (cell: Sql): Sql => sql`CASE WHEN has_returned THEN ${cell} END`;
   const run = integer(runId);
-  // The versions that one source row gives are no rivals.
-  const isRepeated =
-    store.revisedBy === "delivery"
-      ? sql`(COUNT(*) > 1 AND (${countWhere(sql`is_head`)} <> 1 OR MIN(revision) < MAX(revision)))`
-      : sql`COUNT(*) > 1`;
   return sql`
     WITH ${held ? sql`arrived` : sql`offered`} AS (
       SELECT hashed.*, ${offered.isScrubbed ? payloadHash(store, width) : sql`payload_hash`} AS cells_hash
@@ -83,7 +88,7 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
     ${held ? heldVersions(store, held, offered.isScrubbed) : nothing}
     pool AS (
       SELECT
-        ${words(store.carried)}${join(blanks, nothing)}, record_key, probe_key,
+        ${words(store.carried)}${blanksOf(store)}, record_key, probe_key,
         payload_hash, ${integer(width)} AS width, revision, stamp, is_head,
         ${nullOf("text")} AS held_hash, ${nullOf("boolean")} AS held_latest, ${nullOf("text")} AS held_rejection,
         ${nullOf("integer")} AS held_run_id, FALSE AS is_edited, stamp AS came_at, ${nullOf("integer")} AS held_brought
@@ -94,7 +99,7 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
       SELECT probe_key, MIN(revision) < MAX(revision) AS is_revised
       FROM pool
       GROUP BY probe_key
-      HAVING ${isRepeated} OR ${countWhere(sql`held_hash IS NOT NULL OR record_key = ''`)} > 0
+      HAVING ${isContested(store, sql`revision`)} OR COUNT(held_hash) > 0
     ),
     copies AS (
       SELECT
@@ -156,11 +161,33 @@ export function rankVersions(store: Store, offered: Offered, held: Held | undefi
       FROM ranked
     ) AS compared
     UNION ALL
+    ${uncontested(store, sql`pool`, sql`contested`, runId)}`;
+}
+
+/** The `offered` versions of the keys that `contested` lacks, ranked. */
+function uncontested(store: Store, offered: Sql, contested: Sql, runId: number): Sql {
+  const run = integer(runId);
+  return sql`
     SELECT
-      ${columns}, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, ${nullOf("text")},
-      ${run}, ${run}, ${nullOf("text")}, 1, FALSE, FALSE,
+      ${words(store.carried)}${blanksOf(store)}, record_key, probe_key, payload_hash, ${integer(store.payload.length)},
+      revision, stamp, stamp, TRUE, ${nullOf("text")}, ${run}, ${run}, ${nullOf("text")}, 1, FALSE, FALSE,
       ${list((["text", "timestamp", "timestamp", "integer"] as const).map(nullOf))}, 'new'
-    FROM pool
-    LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
+    FROM ${offered} AS offered_versions
+    LEFT JOIN (SELECT probe_key AS contested_key FROM ${contested}) AS others ON contested_key = probe_key
     WHERE contested_key IS NULL`;
+}
+
+/**
+ * The same ranking in two steps, for the first versions of a store. Those are many, and nearly all are alone, so only
+ * the `contested` ones are copied from the stored table that `offered` reads. `all` takes the table of those.
+ */
+export function rankFirstVersions(store: Store, offered: Sql, runId: number) {
+  const rows = subquery(offered);
+  const keys = sql`(SELECT probe_key FROM ${rows} AS o GROUP BY probe_key HAVING ${isContested(store, sql`stamp`)})`;
+  const rivals = sql`SELECT * FROM ${rows} AS o WHERE ${isIn("probe_key", keys)}`;
+  return {
+    contested: rankVersions(store, { rows: rivals, isScrubbed: false }, undefined, runId),
+    all: (ranked: Sql): Sql =>
+      subquery(unionAll([sql`SELECT * FROM ${ranked}`, uncontested(store, rows, ranked, runId)])),
+  };
 }

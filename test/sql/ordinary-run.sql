@@ -668,7 +668,7 @@ contested AS (
   SELECT probe_key, MIN(revision) < MAX(revision) AS is_revised
   FROM pool
   GROUP BY probe_key
-  HAVING (COUNT(*) > 1 AND (COUNT(CASE WHEN is_head THEN 1 END) <> 1 OR MIN(revision) < MAX(revision))) OR COUNT(CASE WHEN held_hash IS NOT NULL OR record_key = '' THEN 1 END) > 0
+  HAVING (COUNT(*) > 1 AND (COUNT(CASE WHEN is_head THEN 1 END) <> 1 OR MIN(revision) < MAX(revision))) OR (COUNT(CASE WHEN record_key = '' THEN 1 END) > 0) OR COUNT(held_hash) > 0
 ),
 copies AS (
   SELECT
@@ -789,10 +789,10 @@ FROM (
 ) AS compared
 UNION ALL
 SELECT
-  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, width, revision, stamp, stamp, TRUE, CAST(NULL AS VARCHAR),
-  2, 2, CAST(NULL AS VARCHAR), 1, FALSE, FALSE,
+  kind, source, event_id, name, content, occurred_at, edge_id, entity_type, identifier_type, identifier_value, other_edge_id, other_entity_type, other_identifier_type, other_identifier_value, about_key, other_about_key, standalone_since, record_key, probe_key, payload_hash, 14,
+  revision, stamp, stamp, TRUE, CAST(NULL AS VARCHAR), 2, 2, CAST(NULL AS VARCHAR), 1, FALSE, FALSE,
   CAST(NULL AS VARCHAR), CAST(NULL AS TIMESTAMP), CAST(NULL AS TIMESTAMP), CAST(NULL AS BIGINT), 'new'
-FROM pool
+FROM pool AS offered_versions
 LEFT JOIN (SELECT probe_key AS contested_key FROM contested) AS others ON contested_key = probe_key
 WHERE contested_key IS NULL;
 
@@ -1144,39 +1144,26 @@ fresh AS (
       entity_id, name, MAX(content) AS is_known, CAST(MIN(rank_no) AS BIGINT) AS best_rank,
       COALESCE(MIN(CASE WHEN rank_no = 0 THEN first_seen_at END), MIN(first_seen_at)) AS earliest, COALESCE(MAX(CASE WHEN rank_no = 0 THEN occurred_at END), MAX(occurred_at)) AS latest
     FROM (
-      SELECT entity_id, entity_type AS name, 'false' AS content, rank_no, MIN(moment) AS first_seen_at, MAX(moment) AS occurred_at
-      FROM (
-        SELECT entity_id, entity_type, CASE WHEN attributed_by IS NULL THEN 1 ELSE 0 END AS rank_no, COALESCE(CASE WHEN (epoch_us(occurred_at) <= epoch_us(_ingested_at) + 86400000000) THEN occurred_at END, _ingested_at) AS moment
-        FROM (
-          SELECT r.source, r.edge_id, r.entity_type, r.event_id, r.role, r.occurred_at, r._ingested_at, r.unlinked, r.lost_rank, r.entity_id, 'own' AS attributed_by FROM (
-            SELECT r.*, m.entity_id
-            FROM (
-              SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value
-              FROM (
-                SELECT
-                  source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
-                  unlinked, lost_rank, is_disowned, edge_key, record_version, returned_at, run_id, withdrawn_run_id
-                FROM (
-                  SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id FROM "nexus_tmp_w<token>_11_gained_rows" AS table_rows WHERE withdrawn_run_id IS NULL AND TRUE
-                ) AS stored_rows
-              ) AS r
-              JOIN (
-                SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM (SELECT DISTINCT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows) AS table_rows WHERE TRUE
-              ) AS s ON s.spelling_id = r.spelling_id
-            ) AS r
-            JOIN (
-              SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT DISTINCT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows WHERE entity_id IS NOT NULL) AS all_rows) AS table_rows WHERE TRUE
-            ) AS m ON m.entity_type = r.entity_type AND m.identifier_type = r.identifier_type AND m.identifier_value = r.identifier_value
-            WHERE NOT edge_id LIKE '%#sha256#%' AND m.entity_id IN (SELECT entity_id FROM touched AS t WHERE NOT is_redone)
-          ) AS r
-        ) AS r
-      ) AS seen
-      GROUP BY entity_id, entity_type, rank_no
-      UNION ALL
-      SELECT entity_id, entity_type, CASE WHEN (LOWER(identifier_type) = 'anonymous_id' OR LOWER(identifier_type) = 'domain_userid' OR LOWER(identifier_type) = 'network_userid' OR LOWER(identifier_type) = 'user_pseudo_id') THEN 'false' ELSE 'true' END, 2, CAST(NULL AS TIMESTAMP), CAST(NULL AS TIMESTAMP)
+      SELECT
+        m.entity_id, m.entity_type AS name, CASE WHEN (LOWER(m.identifier_type) = 'anonymous_id' OR LOWER(m.identifier_type) = 'domain_userid' OR LOWER(m.identifier_type) = 'network_userid' OR LOWER(m.identifier_type) = 'user_pseudo_id') THEN 'false' ELSE 'true' END AS content, CASE WHEN s.spelling_id IS NULL THEN 2 ELSE 0 END AS rank_no,
+        s.first_seen_at AS first_seen_at, s.occurred_at AS occurred_at
       FROM (
         SELECT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT DISTINCT entity_type, identifier_type, identifier_value, entity_id, identifier_key, entity_key FROM (SELECT * FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows WHERE entity_id IS NOT NULL) AS all_rows) AS table_rows WHERE entity_id IN (SELECT entity_id FROM touched AS t WHERE NOT is_redone)
       ) AS m
+      LEFT JOIN (
+        SELECT r.*, s.identifier_id, s.entity_type, s.identifier_type, s.identifier_value
+        FROM (SELECT spelling_id, MIN(COALESCE(CASE WHEN (epoch_us(occurred_at) <= epoch_us(_ingested_at) + 86400000000) THEN occurred_at END, _ingested_at)) AS first_seen_at, MAX(COALESCE(CASE WHEN (epoch_us(occurred_at) <= epoch_us(_ingested_at) + 86400000000) THEN occurred_at END, _ingested_at)) AS occurred_at FROM (
+          SELECT
+            source, COALESCE(event_id, edge_id) AS event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at,
+            unlinked, lost_rank, is_disowned, edge_key, record_version, returned_at, run_id, withdrawn_run_id
+          FROM (
+            SELECT source, event_id, edge_id, spelling_id, role, occurred_at, valid_to, _ingested_at, unlinked, lost_rank, is_disowned, edge_key, record_version, version_key, returned_at, run_id, withdrawn_run_id FROM "nexus_tmp_w<token>_11_gained_rows" AS table_rows WHERE withdrawn_run_id IS NULL AND NOT edge_id LIKE '%#sha256#%'
+          ) AS stored_rows
+        ) AS r GROUP BY spelling_id) AS r
+        JOIN (
+          SELECT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM (SELECT DISTINCT spelling_id, identifier_id, entity_type, identifier_type, identifier_value, raw_value, identifier_key FROM "nexus_tmp_w<token>_11_gained_rows" AS all_rows) AS table_rows WHERE TRUE
+        ) AS s ON s.spelling_id = r.spelling_id
+      ) AS s ON s.entity_type = m.entity_type AND s.identifier_type = m.identifier_type AND s.identifier_value = m.identifier_value
       UNION ALL
       SELECT entity_id, name, content, rank_no, first_seen_at, occurred_at FROM (
         SELECT CASE WHEN f.part = 'metric' THEN f.entity_id ELSE COALESCE(t.heir_id, f.entity_id) END AS entity_id, f.entity_key AS entity_key, f.part AS part, f.name AS name, f.content AS content, f.source AS source, f.first_seen_at AS first_seen_at, f.occurred_at AS occurred_at, f.rank_no AS rank_no, f.time_order AS time_order, f.stamp_order AS stamp_order, f.heir_key AS heir_key, f.run_id AS run_id

@@ -4,7 +4,7 @@ import { RECORD_STORE } from "../../../sql/read/record-store.js";
 import { offerRecords, tallyRecords } from "../../../sql/read/records.js";
 import type { TableChange } from "../../../sql/store/change.js";
 import { RECORD_HISTORY } from "../../../sql/store/history.js";
-import { rankVersions } from "../../../sql/store/ranking.js";
+import { rankFirstVersions, rankVersions } from "../../../sql/store/ranking.js";
 import { RECORDS } from "../../../sql/store/tables.js";
 import { CHANGES, hashedColumns, hashVersions, offeredKeys, storeVersions } from "../../../sql/store/versions.js";
 import type { Asking } from "../ask.js";
@@ -51,20 +51,25 @@ export async function* mergeRecords(
   if (selects.length === 0) return undefined;
   session.progress("events, traits and relationships");
   const all = hashVersions(RECORD_STORE, unionAll(selects));
+  const isFirst = base.tables.isEmpty(RECORDS);
   // Ranking names it a dozen times, and so many copies of a union can be more than a planner takes.
-  const stored = selects.length > 1 && (await session.storeStep("offered records", all));
+  const stored = isFirst
+    ? await session.scratch("offered records", all)
+    : selects.length > 1 && (await session.storeStep("offered records", all));
   const offered = stored ? sql`SELECT * FROM ${stored}` : all;
   const offer = { store: RECORD_STORE, rows: offered, held: base.tables.read(RECORDS) };
   const { rows: select, changes } = await screenUndone(session, base.tables, offer, readsUndone);
   const columns = hashedColumns(RECORD_STORE);
   const scrubbed = erasure && (await scrubRecords(session, erasure, { select, columns }, reading.rows));
   const rows = scrubbed?.versions ?? select;
-  const near = base.tables.isEmpty(RECORDS) ? undefined : yield* storedNear(RECORD_HISTORY, offeredKeys(rows));
+  const near = isFirst ? undefined : yield* storedNear(RECORD_HISTORY, offeredKeys(rows));
   const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };
-  const versions = await session.scratch(
+  const first = isFirst ? rankFirstVersions(RECORD_STORE, rows, nextRunId(base)) : undefined;
+  const ranked = await session.scratch(
     "records",
-    rankVersions(RECORD_STORE, { rows, isScrubbed: scrubbed !== undefined }, held, nextRunId(base)),
+    first?.contested ?? rankVersions(RECORD_STORE, { rows, isScrubbed: scrubbed !== undefined }, held, nextRunId(base)),
   );
+  const versions = first?.all(ranked) ?? ranked;
   const tally = sortRows(yield tallyRecords(versions, MAX_TALLY_ROWS), "kind", "label", "source");
   const unkeyed = deliveries.flatMap(({ feed }) => (keyedForm(feed.form) ? [] : feed.source));
   for (const row of tally.filter((counts) => counts.text("kind") === "rejected" && counts.count("new_rows") > 0)) {
