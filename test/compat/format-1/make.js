@@ -1,38 +1,9 @@
-// `npm run fixture`: writes the database of stored format 1, and the answers that this build gives on it.
-// The point of both files is that a release wrote them, so once format 1 is released they must not be made again.
-import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
-import { DuckDBInstance } from "@duckdb/node-api";
-import { Nexus } from "nexus-identity";
-import { answers, delivery, edge, publicRows } from "./project.js";
+// How release 0.1.0 wrote the database of stored format 1, and its answers. They must not be made again.
+import { startFixture } from "../making.js";
+import { answers, edge, publicRows } from "./project.js";
 
-const here = fileURLToPath(new URL(".", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "nexus-fixture-"));
-process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-cpSync(here, folder, { recursive: true });
-const database = join(folder, "nexus.duckdb");
-const nexus = new Nexus({ config: join(folder, "nexus.yml") });
-
-async function sql(text, options = {}) {
-  const instance = await DuckDBInstance.create(database, { storage_compatibility_version: "v1.2.0", ...options });
-  const connection = await instance.connect();
-  const rows = (await connection.runAndReadAll(text)).getRowsJson();
-  connection.closeSync();
-  instance.closeSync();
-  return rows;
-}
-
-async function absorb(stamp, tables, expected) {
-  await sql(delivery(stamp, tables));
-  const result = await nexus.run();
-  for (const [key, value] of Object.entries(expected)) assert.equal(result[key], value, `${key} on ${stamp}`);
-}
-
-await sql(
+const { nexus, sql, absorb, save } = await startFixture(
+  1,
   `CREATE TABLE web (event_id TEXT, event_name TEXT, anonymous_id TEXT, email TEXT, user_id TEXT, device TEXT,
      company TEXT, name TEXT, occurred_at TIMESTAMP, _ingested_at TIMESTAMP);
    CREATE TABLE crm (edge_id TEXT, entity_type TEXT, identifier_type TEXT, identifier_value TEXT, _ingested_at TIMESTAMP);
@@ -41,8 +12,6 @@ await sql(
    CREATE TABLE cards (email TEXT, card TEXT, occurred_at TIMESTAMP, _ingested_at TIMESTAMP);
    CREATE TABLE orders (order_id TEXT, revision INTEGER, is_deleted BOOLEAN, email TEXT, card TEXT,
      amount DECIMAL(10, 2), occurred_at TIMESTAMP, _ingested_at TIMESTAMP)`,
-  // The smallest blocks keep the file small.
-  { default_block_size: "16384" },
 );
 
 const bo = { entity_type: "person", identifier_type: "email", identifier_value: "bo@example.com" };
@@ -111,11 +80,4 @@ await nexus.split({ identifier: "device:tablet" }, { yes: true, reason: "shared"
 await nexus.split({ event: "web:e12" }, { yes: true });
 await nexus.forget("email:hal@example.com", { yes: true });
 
-const recorded = { commands: await answers(nexus), tables: await publicRows(sql) };
-assert.equal(
-  Number(await sql("SELECT format_version FROM nexus_state")),
-  1,
-  "this build does not write format 1: give the new format its own folder",
-);
-writeFileSync(join(here, "answers.json"), `${JSON.stringify(recorded, null, 2)}\n`);
-writeFileSync(join(here, "nexus.duckdb.gz"), gzipSync(readFileSync(database), { level: 9 }));
+await save({ commands: await answers(nexus), tables: await publicRows(sql) });

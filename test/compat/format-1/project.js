@@ -43,8 +43,8 @@ export const PUBLIC_ROWS = {
 };
 
 /** Each public table as sorted lines. `sql` runs a query in the database and gives its rows. */
-export async function publicRows(sql) {
-  const tables = Object.entries(PUBLIC_ROWS);
+export async function publicRows(sql, columnsByTable = PUBLIC_ROWS) {
+  const tables = Object.entries(columnsByTable);
   const lines = ([table, columns]) =>
     `(SELECT list(line ORDER BY line) FROM (SELECT array_to_string([coalesce(x, '-') FOR x IN [${columns.replace(/\w+/g, "$&::TEXT")}]], ' | ') AS line FROM ${table}))`;
   const [row] = await sql(`SELECT ${tables.map(lines).join(", ")}`);
@@ -54,6 +54,9 @@ export async function publicRows(sql) {
 /** These depend on the clock, the folder, the wording or the release, and not on what is stored. */
 const UNSTABLE =
   /^(warehouse|format_version|lag_seconds|started_at|finished_at|statements|message|remedy|suggestions)$/;
+
+export const stable = (given) =>
+  JSON.parse(JSON.stringify(given, (key, value) => (UNSTABLE.test(key) ? undefined : value)));
 
 /** What the commands that only read say of the fixture. */
 export async function answers(nexus) {
@@ -71,5 +74,5 @@ export async function answers(nexus) {
     "lookup in the first epoch": await nexus.lookup("user_id:u-ada", { run: 1 }),
     "lookup at a time": await nexus.lookup("card:7001", { at: "2024-01-01T12:00" }),
   };
-  return JSON.parse(JSON.stringify(given, (key, value) => (UNSTABLE.test(key) ? undefined : value)));
+  return stable(given);
 }

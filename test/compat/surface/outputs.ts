@@ -67,6 +67,33 @@ const SESSION = [
   "check",
 ];
 
+/** On the project of format 2, which has limits, keys, match rules, metrics and decisions. */
+const SESSION_WITH_RULES = [
+  "status",
+  "lookup user_id:u-ann",
+  "lookup user_id:u-ann --no-profile",
+  "explain contact_id:c3 contact_id:c4",
+  "explain user_id:u-ann user_id:u-bob",
+  "audit --html ./audit.html",
+  "changes --since 1 --profiles",
+  "decisions --quiet",
+  "forget user_id:u-gus user_id:u-cy --whole-entity --allow-return",
+  "split user_id:u-ann email:ann@example.com",
+  "undo 3 --yes",
+  "repair contacts --delete-missing --dry-run",
+  "full-refresh --keep-ids --keep-history",
+  "run --estimate",
+];
+
+async function sessionLines(space: Workspace, session: readonly string[]): Promise<string[]> {
+  const lines: string[] = [];
+  for (const line of session) {
+    const { exitCode, document } = await invoke(space, line);
+    lines.push(`outcome of \`${line}\` is exit ${exitCode}`, ...shapeLines(`json ${line.split(" ")[0]} `, document));
+  }
+  return lines;
+}
+
 /** Wrong both ways, so that each kind of mistake is listed. */
 const LABELS = "type,value,label\nemail,ada@example.com,a\nuser_id,u-ada,b\nuser_id,u-di,b\n";
 
@@ -76,11 +103,7 @@ export async function outputLines(): Promise<string[]> {
   const space = openFixture();
   space.write("nexus.yml", `warehouse: {schema: fresh, threads: 1}\n${fixtureFile("nexus.yml").toString()}`);
   space.write("labels.csv", LABELS);
-  const lines: string[] = [];
-  for (const line of SESSION) {
-    const { exitCode, document } = await invoke(space, line);
-    lines.push(`outcome of \`${line}\` is exit ${exitCode}`, ...shapeLines(`json ${line.split(" ")[0]} `, document));
-  }
+  const lines = [...(await sessionLines(space, SESSION)), ...(await sessionLines(openFixture(2), SESSION_WITH_RULES))];
   const untried = Object.keys(COMMANDS).filter((name) => !SESSION.some((line) => line.split(" ")[0] === name));
   if (untried.length > 0) throw new Error(`Add ${untried.join(", ")} to SESSION.`);
 
