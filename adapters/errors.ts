@@ -42,3 +42,9 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof NexusError && codes.includes(error.code);
+
+/** A misspelt name, which a warehouse may report as denied access, is a fault of the config like any other. */
+export function blameSource(error: unknown): never {
+  if (!(error instanceof NexusError) || !hasCode(error, "permission_denied", "schema_missing")) throw error;
+  throw refusal("source_unreadable", error.message, ...error.suggestions);
+}

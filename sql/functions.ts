@@ -119,3 +119,10 @@ export const rowCount = (name: string): Sql => ({
 export const asPosition = (value: Sql): Sql => ({
   render: (d) => `CAST(${value.render(d)} AS ${d.positionType ?? d.types.integer})`,
 });
+
+export const swapped = (value: Sql, from: string, to: string): Sql =>
+  sql`REPLACE(${value}, ${text(from)}, ${text(to)})`;
+
+/** The first of some values that is not NULL. Some warehouses refuse a COALESCE of one. */
+export const firstOf = (values: readonly Sql[], none: Sql): Sql =>
+  values.length > 1 ? sql`COALESCE(${list(values)})` : (values[0] ?? none);

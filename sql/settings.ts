@@ -12,10 +12,11 @@ export interface Cleaning {
   readonly countryCode: string | undefined;
   /** Whether Gmail's spellings of one mailbox are one address. */
   readonly aliases?: boolean | undefined;
+  /** Whether some column gives its spellings a country of their own. */
+  readonly hasRowCountry?: boolean | undefined;
 }
 
 export interface TypeSettings extends Cleaning {
-  /** Whether some column gives its spellings a country of their own. */
   readonly hasRowCountry: boolean;
   readonly placeholders: boolean;
   readonly blocked: readonly string[];

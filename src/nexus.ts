@@ -199,7 +199,7 @@ export class Nexus extends Connector {
 
   async audit(options: AuditOptions = {}): Promise<AuditResult> {
     const { prepareAudit } = await import("./audit/audit.js");
-    return this.session(true, await prepareAudit(options, this.config, this.options.config));
+    return this.session(true, await prepareAudit(options, this.config, this.options));
   }
 
   /** Pairwise precision and recall against identifiers whose true people are known. */

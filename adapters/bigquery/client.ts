@@ -14,6 +14,8 @@ const anonymous = { getRequestHeaders: async () => new Headers() } as unknown as
 
 /** The SDK's own complaints about a key file can quote from it. */
 function checkKeyFile(path: string, namedBy: string): void {
+  if (/[{\n]|PRIVATE KEY|[\w+/=]{200}/.test(path))
+    throw credentialsFault(`${namedBy} holds a key, where it should hold the path of a key file.`);
   let problem = "cannot be read";
   try {
     const text = readFileSync(path, "utf8");

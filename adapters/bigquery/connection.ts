@@ -1,7 +1,7 @@
 import type { Column, Dialect, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, Row, TableFacts, Transaction, Usage } from "../connection.js";
-import { busy, NexusError, refusal } from "../errors.js";
+import { blameSource, busy } from "../errors.js";
 import { Api, PATIENCE, type Patience, type Request } from "./api.js";
 import { estimateOf } from "./bill.js";
 import { createClient } from "./client.js";
@@ -28,12 +28,6 @@ const mayRepeatStatement = (error: unknown): boolean =>
   isConflict(error) ||
   isBackendFault(error) ||
   (error instanceof Fault && error.reason === "duplicate");
-
-/** A misspelt name, which BigQuery may report as denied access, is a fault of the config like any other. */
-function blameSource(error: unknown): never {
-  const isOutOfReach = error instanceof NexusError && ["permission_denied", "schema_missing"].includes(error.code);
-  throw isOutOfReach ? refusal("source_unreadable", error.message, ...error.suggestions) : error;
-}
 
 export async function connectBigQuery(
   settings: BigQuerySettings,

@@ -4,7 +4,7 @@ import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
 import type { Column, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, OpenFiles, Row, Transaction, Usage } from "../connection.js";
-import { interrupted, NexusError } from "../errors.js";
+import { hasCode, interrupted } from "../errors.js";
 import type { FileSource } from "../files.js";
 import type { FileJob, Written } from "../local.js";
 import type { Attachment, Place } from "./attach.js";
@@ -161,11 +161,12 @@ class DuckDbConnection implements Connection {
       ({ FileReader }) => new FileReader(this.driver, this.place.directory),
     );
     const { signal } = this.inFlight;
-    return this.explained(this.files.then((files) => files.open(source, signal)));
+    const files = await this.files;
+    return this.withinBudget(() => this.explained(files.open(source, signal)));
   }
 
   copyToFile(statement: Statement, job: FileJob): Promise<Written> {
-    return this.send(statement, (text) => copyToFile(this.driver, text, job));
+    return this.withinBudget(() => this.send(statement, (text) => copyToFile(this.driver, text, job)));
   }
 
   async dropScratch(names: readonly string[]): Promise<void> {
@@ -199,11 +200,14 @@ class DuckDbConnection implements Connection {
 
   /** Work that does not fit nexus's own budget of memory, or finds no room to spill, is done again without it. */
   private async withinBudget<T>(work: () => Promise<T>): Promise<T> {
+    const { signal } = this.inFlight;
     try {
       return await work();
     } catch (error) {
-      const lacksRoom = error instanceof NexusError && ["out_of_memory", "disk_full"].includes(error.code);
-      if (!lacksRoom || !(await this.attachment.liftBudget().catch(() => false))) throw error;
+      const isLifted =
+        hasCode(error, "out_of_memory", "disk_full") && (await this.attachment.liftBudget().catch(() => false));
+      if (signal.aborted) throw interrupted();
+      if (!isLifted) throw error;
       return work();
     }
   }

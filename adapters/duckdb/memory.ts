@@ -12,11 +12,11 @@ export type Lift = () => Promise<boolean>;
 export const NO_BUDGET: Lift = async () => false;
 
 /** Lowers DuckDB's own limit to a budget for its threads. A limit that is set after that is not lifted. */
-export async function budgetMemory(driver: DuckDBConnection, perThread = BYTES_PER_THREAD): Promise<Lift> {
+export async function budgetMemory(driver: DuckDBConnection): Promise<Lift> {
   const ask = async (value: string): Promise<number> =>
     Number((await driver.runAndReadAll(`SELECT ${value}`)).value(0, 0));
   const [threads, own] = [await ask("current_setting('threads')"), await ask(LIMIT)];
-  const budget = Math.max(threads, FEWEST_SHARES) * perThread;
+  const budget = Math.max(threads, FEWEST_SHARES) * BYTES_PER_THREAD;
   if (budget >= own) return NO_BUDGET;
   await driver.run(`SET memory_limit = '${budget}B'`);
   const rounded = await ask(LIMIT);

@@ -14,7 +14,9 @@ export const duckdbSettings = z.strictObject({
   memory_limit: nameSetting
     .pipe(z.string().regex(/^\d+(\.\d+)? *[KMGT]i?B$/i, "must be a size with a unit, such as 512MB or 4GB"))
     .optional()
-    .describe("Beyond this DuckDB spills to disk."),
+    .describe(
+      "A hard limit, beyond which DuckDB spills to disk. By default a run keeps to 1.2 GB for each thread where it can.",
+    ),
   threads: countSetting.optional(),
   setup_sql: z
     .array(nameSetting)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Column, Dialect, NamePart } from "../../sql/dialect.js";
 import { render, type Sql, type Statement } from "../../sql/fragment.js";
 import type { CommitOutcome, Connection, ConnectOptions, Row, Transaction, Usage } from "../connection.js";
-import { NexusError, refusal } from "../errors.js";
+import { blameSource } from "../errors.js";
 import type { Prerequisite } from "./catalog.js";
 import { readCatalog } from "./catalog.js";
 import { columnOf, describeTypes } from "./columns.js";
@@ -92,10 +92,7 @@ class PostgresConnection implements Connection {
 
   async describe(relation: Sql): Promise<Column[]> {
     const select = `SELECT * FROM ${render(relation, this.dialect)} AS described LIMIT 0`;
-    const { fields } = await this.use(() => this.session.run(select)).catch((error: unknown) => {
-      const isDenied = error instanceof NexusError && error.code === "permission_denied";
-      throw isDenied ? refusal("source_unreadable", error.message, ...error.suggestions) : error;
-    });
+    const { fields } = await this.use(() => this.session.run(select)).catch(blameSource);
     const types = fields.length > 0 ? await this.lookUp(describeTypes(fields)) : [];
     return fields.map(({ name }, place) => columnOf(name, types[place]?.name ?? "", types[place]?.category ?? ""));
   }

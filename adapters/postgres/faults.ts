@@ -49,14 +49,23 @@ export const pooled = ({ server }: Place): NexusError =>
 export function explainSignIn(error: unknown, place: Place): NexusError {
   const { user, server, database } = place;
   const said = (code: string, cause: string, remedy: string) => failure(code, `${cause}: ${causeOf(error)}`, remedy);
-  if (/SSL|certificate|no encryption/i.test(messageOf(error))) {
+  if (/^(ENOENT|EACCES|EISDIR)\b/.test(messageOf(error))) {
+    return said(
+      "sign_in_failed",
+      "A certificate file that warehouse.url names cannot be read",
+      "Give its absolute path, and let this user read it.",
+    );
+  }
+  // The rest of a message may hold the user's own names.
+  const words = messageOf(error).replace(/"[^"]*"|(?<=ENOTFOUND |EAI_AGAIN )\S+/g, "");
+  if (/SSL|certificate|no encryption/i.test(words)) {
     return said(
       "sign_in_failed",
       `nexus and ${server} did not agree on encryption`,
       "End warehouse.url with ?sslmode=require, verify-full or disable, and name a private authority with sslrootcert=FILE.",
     );
   }
-  if (hasState(error, /^28/) || /password|SASL|authentication/i.test(messageOf(error))) {
+  if (hasState(error, /^28/) || /password|SASL|authentication/i.test(words)) {
     return said(
       "sign_in_failed",
       `Postgres at ${server} did not let ${user} sign in`,

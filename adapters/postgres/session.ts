@@ -1,6 +1,6 @@
 import type pg from "pg";
 import type { Row } from "../connection.js";
-import { driverMissing, messageOf } from "../errors.js";
+import { driverMissing, failure, messageOf, NexusError } from "../errors.js";
 import {
   Disconnected,
   endsSession,
@@ -105,7 +105,12 @@ export class Session {
       return session;
     } catch (error) {
       await session.end();
-      throw error;
+      if (error instanceof NexusError) throw error;
+      throw failure(
+        "warehouse_error",
+        `Postgres at ${session.place.server} did not set up the session: ${messageOf(error)}`,
+        "Check warehouse.work_mem and statement_timeout, and run again.",
+      );
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Sql } from "../fragment.js";
 import { sql, subquery, text, words } from "../fragment.js";
-import { joined, lower, matches, remove, replace, replaceAll } from "../functions.js";
+import { joined, lower, matches, remove, replace, replaceAll, swapped } from "../functions.js";
 import { eachMatch } from "../json.js";
 
 // Finding addresses in text. Chinese and Japanese put no space before one, so their letters are no part of it.
@@ -8,7 +8,6 @@ export const LETTERS = "a-zA-Z0-9À-ÖØ-öø-ɏ\u0300-ӿ";
 const WORD = `[${LETTERS}]+`;
 /** Warehouses disagree on backslashes in a pattern, so this private character stands for one while text is searched. */
 const SLASH = "\ue002";
-const swapped = (value: Sql, from: string, to: string): Sql => sql`REPLACE(${value}, ${text(from)}, ${text(to)})`;
 const searchable = (cell: Sql): Sql => swapped(cell, "\\", SLASH);
 
 const AT = `(@|%40|${SLASH}u0040)`;

@@ -5,6 +5,7 @@ import { groupBy } from "../group.js";
 import type { TypeSettings } from "../settings.js";
 import { TO_WHOLE_NUMBER } from "./numbers.js";
 import { PLANS } from "./plans.js";
+import { shortSalesforceId } from "./salesforce.js";
 import { phonePatterns } from "./v1-phone.js";
 import { GMAIL, NOT_OF_MAILBOX, TO_ADDRESS, TO_BARE, TO_HOST, UUID } from "./v2.js";
 import { TO_DIGITS, toNumber } from "./v2-phone.js";
@@ -44,8 +45,10 @@ function blockedAs(written: string, { version, normalize, countryCode, aliases }
     }
     case "id":
       return [fits(value, UUID) ? value.toLowerCase().replace(/[{}]/g, "") : rewritten(value, TO_WHOLE_NUMBER)];
-    case "salesforce_id":
-      return fits(value, "[a-zA-Z0-9]{15}") ? [`${value}${WILDCARD}`] : [value];
+    case "salesforce_id": {
+      const short = shortSalesforceId(value);
+      return [short ? short + WILDCARD : value];
+    }
     default:
       return [normalize === "lower" ? value.toLowerCase() : value];
   }

@@ -5,7 +5,7 @@ import { NULL_SPELLINGS } from "./fillers.js";
 // What cleaning version 2 takes for no value, beyond the placeholders. The patterns are for text in lower case.
 
 /** What a masking policy leaves. Random ids hold a few x's by chance, so those count only in the usual shapes. */
-export const MASKED = [
+const MASKED = [
   ".*([*]{2}|[•●█]{2}).*",
   "[(]?xxx[-x .()]*([0-9]{4}|@.*)?",
   "[^@]?xxx+@x+[.].*",
@@ -13,7 +13,7 @@ export const MASKED = [
 ].join("|");
 
 /** Errors of spreadsheets, objects that were printed, and templates that were never filled. */
-export const DEBRIS = [
+const DEBRIS = [
   "#(value|ref|div/0|null|num|error|spill)!|#name[?]|###+",
   String.raw`\[object [a-z]+\]|system[.](object|string|byte)\[\]|(null|undefined|nan)(null|undefined|nan)+`,
   "[{][{].*[}][}]|[$][{].*[}]|%%.*%%|[*][|].*[|][*]",
@@ -31,7 +31,7 @@ const EMPTY_DIGESTS = [
 
 const WORDS = "n[.]?a[.]?|missing|empty|blank|tbd|-?infinity|identifier_value|f{8}(-f{4}){3}-f{12}";
 
-export const saysNothing = (value: Sql): Sql =>
+const saysNothing = (value: Sql): Sql =>
   sql`(${value} = 'NaT' OR ${matches(lower(value), [MASKED, DEBRIS, EMPTY_DIGESTS, WORDS].join("|"))})`;
 
 /** Whether a value is a column's or type's name, as in a header that was loaded as a row. One letter may be a value. */

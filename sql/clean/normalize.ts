@@ -14,11 +14,12 @@ import { COUNTRY_SUFFIX, ZEROS_FOR_A_PHONE } from "./v2-phone.js";
 // From a value as written to an identifier, by its type's rule and version.
 
 /** It is stored as JSON, so its keys keep their order. */
-export const cleaningOf = ({ version, normalize, countryCode, aliases }: Cleaning): Cleaning => ({
+export const cleaningOf = ({ version, normalize, countryCode, aliases, hasRowCountry }: Cleaning): Cleaning => ({
   version,
   normalize,
   countryCode,
   ...(aliases && { aliases }),
+  ...(hasRowCountry && { hasRowCountry }),
 });
 
 export const isCleanedAs = (settings: TypeSettings, cleaning: Cleaning): boolean =>
@@ -62,7 +63,7 @@ const isBared = ({ version, normalize }: Cleaning): boolean => version > 1 && no
 export const tidied = (raw: Sql, cleaning: Cleaning): Sql => (isBared(cleaning) ? bare(raw) : trim(raw));
 
 /** The value that a spelling is cleaned to. `tidy` is what `tidied` gives, and is repeated, so it is best a column. */
-export function cleanedAs(raw: Sql, tidy: Sql, cleaning: Cleaning): Sql {
+function cleanedAs(raw: Sql, tidy: Sql, cleaning: Cleaning): Sql {
   if (cleaning.normalize === "none") return raw;
   return cleaning.version > 1 ? cleanedByV2(tidy, cleaning) : cleanedByV1(tidy, cleaning);
 }

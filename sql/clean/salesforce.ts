@@ -27,3 +27,12 @@ export const salesforceId = (id: Sql): Sql => sql`
     WHEN ${matches(id, "[a-zA-Z0-9]{15}[a-zA-Z0-5]{3}")} THEN ${join([...places(15).map((place) => recased(id, place)), sql`UPPER(SUBSTR(${id}, 16))`], sql` || `)}
     ELSE ${id}
   END`;
+
+/** The first 15 characters of an id in either form, in their own letter case. */
+export function shortSalesforceId(id: string): string | undefined {
+  if (!/^[a-zA-Z0-9]{15}([a-zA-Z0-5]{3})?$/.test(id)) return undefined;
+  const isCapital = (place: number) =>
+    (SUFFIXES.indexOf(id.charAt(15 + Math.floor(place / 5)).toUpperCase()) >> (place % 5)) & 1;
+  const recase = (place: number) => (isCapital(place) ? id.toUpperCase() : id.toLowerCase()).charAt(place);
+  return id.length === 15 ? id : places(15).map(recase).join("");
+}

@@ -70,7 +70,7 @@ const id = (value: Sql): Sql => sql`
   END`;
 
 /** `value` is `bare`. It is repeated, so it is best a column. */
-export function cleanedByV2(value: Sql, cleaning: Cleaning & { readonly hasRowCountry?: boolean | undefined }): Sql {
+export function cleanedByV2(value: Sql, cleaning: Cleaning): Sql {
   switch (cleaning.normalize) {
     case "email":
       return address(value, cleaning.aliases ?? false);

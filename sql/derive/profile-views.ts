@@ -65,7 +65,7 @@ export const pivoted = (columns: readonly ProfileColumn[], filter: Sql): Sql => 
     GROUP BY entity_id, run_id
   )`;
 
-export const isShownTrait = sql`part = 'trait' AND content <> ''`;
+const isShownTrait = sql`part = 'trait' AND content <> ''`;
 
 export function profileViews(shape: ProfileShape): View[] {
   const columns = profileColumns(shape);

@@ -22,7 +22,7 @@ const among = (column: string, selects: readonly Sql[]): Sql => sql`${word(colum
 
 const isTrait = sql`kind = 'trait'`;
 
-/** The rows that the run adds, `withIdentifiers`. Where an edge may be stored already, all the rows of those that gain a row or a trait. */
+/** The rows that the run adds. Where an edge may be stored already, all the rows of those that gain a row or a trait. */
 export function gainedRows(tables: Tables, hasStored: boolean): Sql | undefined {
   const added = tables.added(ROWS);
   const edges = [

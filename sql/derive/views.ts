@@ -20,7 +20,7 @@ import { mayRefuse, type Policy } from "../settings.js";
 import { type FactLayout, storeOf } from "../store/facts.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
-import { isLasting, storedRows } from "../store/rows.js";
+import { isLasting, rowMoment, storedRows } from "../store/rows.js";
 import { latestReads } from "../store/state.js";
 import { IDENTIFIER, LINK, MAPPING, RECORDS, REFUSED } from "../store/tables.js";
 import { activityViews } from "./activity.js";
@@ -36,7 +36,7 @@ const entityIdentifiers: View = {
   select: sql`
     SELECT
       source, event_id, edge_id, ${words(IDENTIFIER)}, role,
-      COALESCE(occurred_at, _ingested_at) AS occurred_at, _ingested_at
+      ${rowMoment} AS occurred_at, _ingested_at
     FROM ${rows} AS r`,
 };
 

@@ -25,13 +25,13 @@ import { isAboutPair } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
 import { MATCHED } from "../store/match-tables.js";
 import { STORED, Tables } from "../store/overlay.js";
-import { bareRows, type Identified, isEvent, isIdentifier, storedRows } from "../store/rows.js";
+import { bareRows, type Identifier, isEvent, isIdentifier, storedRows } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, LINK, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
 
 // A graph has one stored row for each link and node that touch. Links are numbered below zero and nodes above, so a
 // link of any width is a star. The numbers follow the text, so every warehouse breaks a tie alike.
 
-const isNamed = ({ type, value }: Identified): Sql => isIdentifier(type, value);
+const isNamed = ({ type, value }: Identifier): Sql => isIdentifier(type, value);
 
 function graph(rows: Sql, node: Sql, isStart: Sql, isEnd: Sql): Sql {
   const touching = firstPer(subquery(rows), {
@@ -79,7 +79,7 @@ function joiningRows({ tables, policy }: Resolved, members: Sql): Sql {
 }
 
 /** The identifiers of one entity. Those that an autofilter dropped are entities of their own, so they are left out. */
-export function graphWithin(entityId: string, from: Identified, to: Identified, resolved: Resolved): Sql {
+export function graphWithin(entityId: string, from: Identifier, to: Identifier, resolved: Resolved): Sql {
   const members = resolved.tables.read(MAPPING, sql`entity_id = ${text(entityId)}`);
   return graph(
     sql`SELECT r.* FROM ${joiningRows(resolved, members)} AS r JOIN ${members} AS m ON ${sameColumns("m", "r", IDENTIFIER)}`,
@@ -119,7 +119,7 @@ export function graphBetween(
 /** For the entity of each of `names`, how many values it holds under each limit. */
 export function countHoldings(
   entityType: string,
-  names: readonly Identified[],
+  names: readonly Identifier[],
   { tables, policy }: Resolved,
 ): Statement {
   const decided = policy.hasPairDecisions ? subquery(decidedEnds(tables)) : undefined;
@@ -154,7 +154,7 @@ export const readPath = (table: Sql, path: Sql): Statement => ({
 /** The decisions that bear on any of these rows. */
 export const findDecisions = (
   entityType: string,
-  rows: readonly (Identified & { readonly source: string; readonly eventId: string })[],
+  rows: readonly (Identifier & { readonly source: string; readonly eventId: string })[],
 ): Statement => ({
   name: "find decisions",
   sql: sql`
@@ -167,7 +167,7 @@ export const findDecisions = (
 });
 
 /** Those of `names` that an autofilter drops. */
-export const filteredAmong = (entityType: string, names: readonly Identified[], most: number): Sql =>
+export const filteredAmong = (entityType: string, names: readonly Identifier[], most: number): Sql =>
   withNames(
     subquery(autofilterHubs(unfiltered(storedRows(STORED)), most)),
     STORED.read(SPELLINGS, sql`entity_type = ${text(entityType)} AND ${anyOf(names.map(isNamed))}`),

@@ -21,12 +21,15 @@ import {
   words,
 } from "../fragment.js";
 import { epochMicros, jsonObject } from "../functions.js";
-import { where } from "../relations.js";
+import { columnsWith, where } from "../relations.js";
 import { type SettingsByType, settingsOf } from "../settings.js";
+import { selectFrom } from "../store/change.js";
 import { type FactLayout, matchColumn, storeOf } from "../store/facts.js";
-import { tableOf } from "../store/literals.js";
+import { columnsOf, tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
+import { everyBareRow, isStanding } from "../store/rows.js";
 import { IDENTIFIER, MAPPING, RECORDS, SPELLINGS, VALIDITY } from "../store/tables.js";
+import { SOURCE_VERSIONS } from "../store/version-tables.js";
 import { isVisible } from "../store/versions.js";
 import { exportedValue } from "./export.js";
 import { only } from "./profile.js";
@@ -64,9 +67,23 @@ export const readWindows = (entityId: string): Statement => ({
     ORDER BY identifier_type, identifier_value, held_from`,
 });
 
+/** The traits of a keyed record's withdrawn versions, as if its current one said them. So a typo shows a stranger nothing. */
+function ofFormerVersions(traits: Sql): Sql {
+  const withdrawn = everyBareRow(STORED, sql`NOT ${isStanding}`);
+  const heirs = sql`
+    SELECT v.payload_hash AS former_hash, served.payload_hash AS served_hash
+    FROM ${where(tableOf(SOURCE_VERSIONS), sql`payload_hash IN (SELECT record_version FROM ${withdrawn} AS r)`)} AS v
+    JOIN ${where(tableOf(SOURCE_VERSIONS), isVisible)} AS served ON served.record_key = v.record_key`;
+  return sql`
+    SELECT ${columnsWith(columnsOf(RECORDS), { edge_id: sql`REPLACE(edge_id, former_hash, served_hash)` })}
+    FROM ${traits} AS x
+    JOIN ${subquery(heirs)} AS heirs ON former_hash = x.record_key`;
+}
+
 /** Every version of each trait. */
 export function readTraitHistory(entityId: string, attribution: Attribution): Statement {
-  const said = where(tableOf(RECORDS), sql`kind = 'trait' AND content <> ''`);
+  const traits = where(tableOf(RECORDS), sql`kind = 'trait' AND content <> ''`);
+  const said = subquery(unionAll([selectFrom(RECORDS, traits), ofFormerVersions(traits)]));
   return {
     name: "read trait history",
     sql: sql`

@@ -9,7 +9,7 @@ import { RUNS } from "../store/ledger-tables.js";
 import { tableOf } from "../store/literals.js";
 import { STORED } from "../store/overlay.js";
 import { isType, storedRows } from "../store/rows.js";
-import { DECISIONS, IDENTIFIER, MAPPING, STATE } from "../store/tables.js";
+import { DECISIONS, IDENTIFIER, MAPPING, STATE, TYPE_AND_VALUE } from "../store/tables.js";
 
 export interface BlockedPattern {
   readonly type: string;
@@ -75,7 +75,7 @@ export const listRefusals = (degree: Sql, shown: number, examples: number): Stat
       FROM (
         SELECT d.decision_no, r.source, r.edge_id, r.event_id
         FROM decided AS d
-        JOIN refused AS r ON ${sameColumns("r", "d", ["identifier_type", "identifier_value"])}
+        JOIN refused AS r ON ${sameColumns("r", "d", TYPE_AND_VALUE)}
         WHERE COALESCE(d.entity_type, r.entity_type) = r.entity_type
         UNION ALL
         SELECT d.decision_no, r.source, r.edge_id, r.event_id

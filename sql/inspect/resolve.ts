@@ -3,14 +3,14 @@ import { type Sql, type Statement, sameColumns, sql, subquery, unionAll } from "
 import { firstPer } from "../relations.js";
 import { type SettingsByType, temporalTypes } from "../settings.js";
 import { tableOf } from "../store/literals.js";
-import { MAPPING, VALIDITY } from "../store/tables.js";
+import { MAPPING, TYPE_AND_VALUE, VALIDITY } from "../store/tables.js";
 import { selectValues, type Tuple } from "../values.js";
 import { isHeldAt, personFirst } from "./lookup.js";
 
 const holdersIn = (table: Sql, filter: Sql): Sql => sql`
   SELECT a.list_position, h.entity_type, h.entity_id
   FROM asked AS a
-  JOIN ${table} AS h ON ${sameColumns("h", "a", ["identifier_type", "identifier_value"])}
+  JOIN ${table} AS h ON ${sameColumns("h", "a", TYPE_AND_VALUE)}
   WHERE ${filter}`;
 
 /** The entity of each type and value as written, by `list_position`. One with no holder, or with several, has no row. */

@@ -7,6 +7,7 @@ import type { Policy, SettingsByType } from "../settings.js";
 import { decision } from "../store/decisions.js";
 import { Tables } from "../store/overlay.js";
 import { rankOf } from "../store/rows.js";
+import { TYPE_AND_VALUE } from "../store/tables.js";
 
 interface Trial {
   /** How the identifiers would be grouped after a forget. */
@@ -46,7 +47,7 @@ export function separations(trial: Trial, types: SettingsByType, runId: number, 
         SELECT ${columns} FROM ${subquery(membersOf(tables, whole, sql`, e.component`))} AS whole
       ) AS m
       LEFT JOIN ${distinctOf(reopened, ["entity_id"])} AS e ON e.entity_id = m.entity_id
-      LEFT JOIN ${where(subjects, sql`reach = 'shared'`)} AS s ON ${sameColumns("s", "m", ["identifier_type", "identifier_value"])}
+      LEFT JOIN ${where(subjects, sql`reach = 'shared'`)} AS s ON ${sameColumns("s", "m", TYPE_AND_VALUE)}
       WHERE s.reach IS NULL OR e.entity_id IS NULL
     )
     SELECT DISTINCT ${decision("apart", runId, cells)}

@@ -19,13 +19,11 @@ import { RUNS } from "../store/ledger-tables.js";
 import { tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { everyBareRow, withSpellings } from "../store/rows.js";
-import { LOG, RECORDS, SPELLINGS } from "../store/tables.js";
+import { LOG, RECORDS, SPELLINGS, TYPE_AND_VALUE } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
 import { targetsIn } from "./requests.js";
 
 // Where a forget looks among the stored rows, and what it does to the log and the ledger.
-
-const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
 
 export function isTarget(targets: Sql, end = ""): Sql {
   const named = (prefix: string) =>

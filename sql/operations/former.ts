@@ -4,10 +4,9 @@ import { firstPer, isIn, where } from "../relations.js";
 import { Tables } from "../store/overlay.js";
 import { everyBareRow, having, isLasting, withSpellings } from "../store/rows.js";
 import { rowsOfVersions } from "../store/source-versions.js";
-import { MAPPING, SPELLINGS } from "../store/tables.js";
+import { MAPPING, SPELLINGS, TYPE_AND_VALUE } from "../store/tables.js";
 import { SOURCE_VERSIONS } from "../store/version-tables.js";
-
-const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
+import { isSound } from "../store/versions.js";
 
 /**
  * The identifiers that a keyed record had, and that no entity has any longer, each with a `request_id` of the `seeds`.
@@ -20,7 +19,7 @@ const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
 export function formerIdentifiers(seeds: Sql, tables: Tables): Sql {
   const ofVersions = (versions: Sql): Sql => withSpellings(tables, rowsOfVersions(tables, versions));
   const versions = (filter: Sql): Sql => tables.read(SOURCE_VERSIONS, filter);
-  const last = firstPer(where(sql`kin`, sql`rejection IS NULL AND NOT is_deleted`), {
+  const last = firstPer(where(sql`kin`, isSound), {
     per: sql`record_key`,
     order: sql`revision DESC`,
   });

@@ -1,14 +1,14 @@
 import { cleaningOfType } from "../clean/normalize.js";
 import { anyOf, integer, type Sql, type Statement, sql, subquery, text, unionAll } from "../fragment.js";
 import type { SettingsByType } from "../settings.js";
-import { decision, isAboutPair } from "../store/decisions.js";
+import { decision } from "../store/decisions.js";
 import { STORED } from "../store/overlay.js";
-import { having, type Identified, isIdentifier, oneIdentifier } from "../store/rows.js";
+import { having, type Identifier, isIdentifier, oneIdentifier } from "../store/rows.js";
 import { MAPPING } from "../store/tables.js";
 
-export type Pair = readonly [Identified, Identified];
+export type Pair = readonly [Identifier, Identifier];
 
-const isOther = ({ type, value }: Identified): Sql =>
+const isOther = ({ type, value }: Identifier): Sql =>
   sql`other_identifier_type = ${text(type)} AND other_identifier_value = ${text(value)}`;
 
 export const bothOf = (pair: Pair): Sql =>
@@ -20,9 +20,6 @@ export const isAbout = ([a, b]: Pair): Sql =>
     sql`(${isIdentifier(a.type, a.value)} AND ${isOther(b)})`,
     sql`(${isIdentifier(b.type, b.value)} AND ${isOther(a)})`,
   ]);
-
-export const names = (one: Identified): Sql =>
-  sql`${isAboutPair} AND ${anyOf([sql`(${isIdentifier(one.type, one.value)})`, sql`(${isOther(one)})`])}`;
 
 export const findEnds = (pair: Pair): Statement => ({
   name: "find the two identifiers",

@@ -15,7 +15,7 @@ import { matchColumn, storeOf } from "../store/facts.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { having, isType } from "../store/rows.js";
-import { DECISIONS, IDENTIFIER, MAPPING, REFUSED, SPELLINGS } from "../store/tables.js";
+import { DECISIONS, IDENTIFIER, MAPPING, REFUSED, SPELLINGS, TYPE_AND_VALUE } from "../store/tables.js";
 import { selectValues } from "../values.js";
 import { signedInRecords } from "./signed-in.js";
 
@@ -127,12 +127,12 @@ function sharedWith(members: Sql, accountType: string, tables: Tables): Sql {
   return sql`
     SELECT DISTINCT m.request_id, w.identifier_type, w.identifier_value
     FROM ${members} AS m
-    JOIN ${having(tables, SPELLINGS, members)} AS s ON ${sameColumns("s", "m", ["identifier_type", "identifier_value"])}
+    JOIN ${having(tables, SPELLINGS, members)} AS s ON ${sameColumns("s", "m", TYPE_AND_VALUE)}
     JOIN (
       SELECT strong_id AS end_id, weak_id FROM ${refused} AS p UNION ALL SELECT weak_id, weak_id FROM ${refused} AS p
     ) AS p ON p.end_id = s.identifier_id
     JOIN ${tables.read(SPELLINGS)} AS w ON w.identifier_id = p.weak_id
-    LEFT JOIN ${where(members, isPersonal(accountType))} AS own ON own.request_id = m.request_id AND ${sameColumns("own", "w", ["identifier_type", "identifier_value"])}
+    LEFT JOIN ${where(members, isPersonal(accountType))} AS own ON own.request_id = m.request_id AND ${sameColumns("own", "w", TYPE_AND_VALUE)}
     WHERE own.request_id IS NULL`;
 }
 

@@ -3,8 +3,7 @@ import { distinctOf, where } from "../relations.js";
 import { decided, decision } from "../store/decisions.js";
 import { STORED } from "../store/overlay.js";
 import { isEvent, storedRows } from "../store/rows.js";
-
-const TYPE_AND_VALUE = ["identifier_type", "identifier_value"];
+import { TYPE_AND_VALUE } from "../store/tables.js";
 
 export const rowsOfEvent = (source: string, eventId: string): Sql =>
   where(storedRows(STORED), isEvent(source, eventId));

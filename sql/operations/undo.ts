@@ -19,7 +19,7 @@ import { listedIn, VERSION } from "../store/versions.js";
 export const readRunToUndo = (runId: number): Statement => ({
   name: "read the run",
   sql: sql`
-    SELECT r.run_id, r.epoch, r.kind, r.reason, f.kind AS feed_kind, f.source AS feed
+    SELECT r.run_id, r.kind, r.reason, f.kind AS feed_kind, f.source AS feed
     FROM ${tableOf(RUNS)} AS r
     LEFT JOIN ${where(tableOf(READS), sql`run_id = ${integer(runId)}`)} AS f ON f.run_id = r.run_id
     WHERE r.run_id = ${integer(runId)} OR r.undone_run_id = ${integer(runId)}

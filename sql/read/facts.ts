@@ -42,7 +42,7 @@ export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, row
 }
 
 /** Cleans the identifiers of `cells`, which has each as `raw_<index>`. */
-export function withMatches(cells: Sql, layout: FactLayout, types: SettingsByType): Sql {
+function withMatches(cells: Sql, layout: FactLayout, types: SettingsByType): Sql {
   const slots = layout.match.map(({ type }, index) => ({
     type,
     raw: sql`raw_${integer(index)}`,

@@ -10,7 +10,7 @@ import { DECISIONS, ROWS } from "../store/tables.js";
 // After a lift, ids that had stand-ins come back, and what is stored under the stand-ins must follow them.
 
 /** Whether a row or a decision has a stand-in for this id. */
-export const hasStandIn = (id: string): Sql => sql`${word(id)} LIKE ${text(`${STAND_IN}%`)}`;
+const hasStandIn = (id: string): Sql => sql`${word(id)} LIKE ${text(`${STAND_IN}%`)}`;
 
 export const storedStandIns = (tables: Tables): Sql =>
   subquery(

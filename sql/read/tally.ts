@@ -4,14 +4,12 @@ import { integer, list, listLines, sameColumns, sql, subquery, text } from "../f
 import { countWhere, matches } from "../functions.js";
 import { distinctOf, where } from "../relations.js";
 import { RESHAPED } from "../store/ties.js";
-import { countChanges } from "../store/versions.js";
+import { countChanges, isChanged } from "../store/versions.js";
 import { cellAt } from "./stored-cells.js";
 import { AMBIGUOUS_DATE } from "./window.js";
 
-const isWritten = sql`change_made IS NOT NULL`;
-
 export const isNewlyRejected = (runId: number): Sql =>
-  sql`${isWritten} AND rejection IN ('null_key', 'revision_conflict') AND run_id = ${integer(runId)}`;
+  sql`${isChanged} AND rejection IN ('null_key', 'revision_conflict') AND run_id = ${integer(runId)}`;
 
 /** What there is to say of ranked versions, of a fact or a keyed source. `flag` is the text that marks a deletion. */
 export function versionCounts(runId: number, flag: Sql): Sql {

@@ -9,7 +9,6 @@ import {
   cast,
   columnName,
   integer,
-  list,
   listLines,
   nothing,
   nullOf,
@@ -19,7 +18,7 @@ import {
   timestamp,
   unionAll,
 } from "../fragment.js";
-import { checksum, countWhere, epochMicros, matches, now, present, storable, textOf } from "../functions.js";
+import { checksum, countWhere, epochMicros, firstOf, matches, now, present, storable, textOf } from "../functions.js";
 import { addMicros, microsOf, type Stamp, type StampRange } from "../stamp.js";
 import { within } from "../store/history.js";
 import type { Partition } from "./partition.js";
@@ -167,9 +166,6 @@ export interface Window extends Reading {
 /** Text such as 03/04/2026, which only `date_order` can settle. */
 export const AMBIGUOUS_DATE = "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T,].*)?";
 
-const firstOf = (texts: readonly Sql[]): Sql =>
-  texts.length > 1 ? sql`COALESCE(${list(texts)})` : (texts[0] ?? nullOf("text"));
-
 function surveyOne({ feed, table, watermark, fillable, activities }: Window, place: number): Sql {
   const stamp = epochMicros(STAMP);
   const absorbed = sql`micros <= ${micros(watermark)}`;
@@ -198,8 +194,8 @@ function surveyOne({ feed, table, watermark, fillable, activities }: Window, pla
       SELECT
         ${stamp} AS micros,
         _nexus_mark,
-        ${firstOf(garbled)} AS unreadable,
-        ${firstOf(activities.map(unreadableActivity))} AS odd_activity,
+        ${firstOf(garbled, nullOf("text"))} AS unreadable,
+        ${firstOf(activities.map(unreadableActivity), nullOf("text"))} AS odd_activity,
         ${anyOf(fillable.map((column) => isUnavailable(textOf(column))))} AS has_gap,
         CASE WHEN _nexus_mark IS NULL OR ${inLookback(stamp)} OR ${stamp} <= ${micros(watermark)}
           THEN ${rowChecksum(feed, stamp)}

@@ -5,7 +5,7 @@ import { distinctOf, isIn, where } from "../relations.js";
 import { type DecisionKind, decided, decision } from "../store/decisions.js";
 import { Tables } from "../store/overlay.js";
 import { identifierKey, isLasting, isType, rowsOnEdges, type Spelled, storedRows } from "../store/rows.js";
-import { IDENTIFIER, LINK } from "../store/tables.js";
+import { IDENTIFIER, LINK, TYPE_AND_VALUE } from "../store/tables.js";
 import { type LinkLimit, MEMBER, overLimits, withNames } from "./hubs.js";
 
 // Which rows link. The answer is kept in each row's `unlinked`, and follows from the rows and the decisions.
@@ -24,7 +24,7 @@ export function withDecisions({ rows, spellings }: Spelled, tables: Tables): Sql
     (
       SELECT r.*, s.run_id IS NOT NULL OR e.event_id IS NOT NULL AS is_split, q.run_id AS quarantined_in
       FROM ${rows} AS r
-      LEFT JOIN ${about("split", ["identifier_type", "identifier_value"])} AS s ON s.identifier_id = r.identifier_id
+      LEFT JOIN ${about("split", TYPE_AND_VALUE)} AS s ON s.identifier_id = r.identifier_id
       LEFT JOIN ${about("quarantine", IDENTIFIER)} AS q ON q.identifier_id = r.identifier_id
       LEFT JOIN ${distinctOf(decided(tables, "split_event"), ["source", "event_id"])} AS e
         ON ${sameColumns("e", "r", ["source", "event_id"])}

@@ -5,7 +5,7 @@ import { ENDS, isAboutPair, isKind, namingAt } from "../store/decisions.js";
 import { columnsOf, nullColumn } from "../store/literals.js";
 import { Tables } from "../store/overlay.js";
 import { bareRows, having, ROW_COLUMNS } from "../store/rows.js";
-import { IDENTIFIER, ROWS, SPELLINGS } from "../store/tables.js";
+import { IDENTIFIER, ROWS, SPELLINGS, TYPE_AND_VALUE } from "../store/tables.js";
 
 // The decisions about two identifiers: merges, and pairs that are kept apart.
 
@@ -28,7 +28,7 @@ export function decidedEnds(tables: Tables, isLasting = sql`TRUE`): Sql {
         n.decision_id, n.kind, n.run_id, s.entity_type, s.identifier_type, s.identifier_value, s.identifier_key,
         s.identifier_id, MIN(s.spelling_id) AS spelling_id
       FROM named AS n
-      JOIN ${where(sql`spelt`, isIn("spelling_id", bareRows(tables, isIn("spelling_id", sql`spelt`))))} AS s ON ${sameColumns("s", "n", ["identifier_type", "identifier_value"])}
+      JOIN ${where(sql`spelt`, isIn("spelling_id", bareRows(tables, isIn("spelling_id", sql`spelt`))))} AS s ON ${sameColumns("s", "n", TYPE_AND_VALUE)}
       GROUP BY n.decision_id, n.kind, n.run_id, s.entity_type, s.identifier_type, s.identifier_value, s.identifier_key, s.identifier_id
     )
     SELECT decision_id, kind, run_id, ${words(IDENTIFIER)}, identifier_key, identifier_id, spelling_id

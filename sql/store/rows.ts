@@ -5,7 +5,7 @@ import type { Policy } from "../settings.js";
 import type { TableChange } from "./change.js";
 import { cellsOf, columnsOf } from "./literals.js";
 import { Tables } from "./overlay.js";
-import { LINK, MAPPING, ROWS, SPELLINGS } from "./tables.js";
+import { LINK, MAPPING, ROWS, SPELLINGS, TYPE_AND_VALUE } from "./tables.js";
 
 /** Identifier rows, and a table with at least the spellings that they carry. */
 export interface Spelled {
@@ -89,9 +89,8 @@ export const rowsOnEdges = (tables: Tables, edges: Sql): Sql => storedRows(table
 
 /** The rows of a stored table that have one of `identifiers`, which has a type and a value. */
 export function having(tables: Tables, table: typeof SPELLINGS | typeof MAPPING, identifiers: Sql): Sql {
-  const columns = ["identifier_type", "identifier_value"];
-  const named = sql`(SELECT DISTINCT ${words(columns)}, ${identifierKey} AS identifier_key FROM ${identifiers} AS named)`;
-  return sql`(SELECT t.* FROM ${tables.read(table)} AS t JOIN ${named} AS n ON ${sameByKey("n", "t", "identifier_key", columns)})`;
+  const named = sql`(SELECT DISTINCT ${words(TYPE_AND_VALUE)}, ${identifierKey} AS identifier_key FROM ${identifiers} AS named)`;
+  return sql`(SELECT t.* FROM ${tables.read(table)} AS t JOIN ${named} AS n ON ${sameByKey("n", "t", "identifier_key", TYPE_AND_VALUE)})`;
 }
 
 /** The bare rows that carry one of `identifiers`. */
@@ -119,7 +118,7 @@ export const STORED_ROW = [
   "returned_at",
 ] as const;
 
-export interface Identified {
+export interface Identifier {
   readonly type: string;
   readonly value: string;
 }

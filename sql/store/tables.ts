@@ -9,6 +9,8 @@ import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE, VERSION_COLUMNS } from "./ve
 export const FORMAT_VERSION = 2;
 
 export const IDENTIFIER = ["entity_type", "identifier_type", "identifier_value"] as const;
+/** An identifier as a command names it, in any entity type. */
+export const TYPE_AND_VALUE = ["identifier_type", "identifier_value"] as const;
 /** Rows that agree on these are one link. */
 export const LINK = ["source", "edge_id", "entity_type"] as const;
 const identifier = { entity_type: "text", identifier_type: "text", identifier_value: "text" } as const;

@@ -74,7 +74,7 @@ export function hashVersions(store: Store, offered?: Sql): Sql {
     ) AS arrived`;
 }
 
-const isChanged = sql`change_made IS NOT NULL`;
+export const isChanged = sql`change_made IS NOT NULL`;
 const isReplaced = sql`${isChanged} AND replaces IS NOT NULL`;
 const hasReturned = sql`former_run_id IS NOT NULL`;
 

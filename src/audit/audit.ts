@@ -4,6 +4,8 @@ import { AUDIT_STEPS, type Audit, audit } from "../engine/inspect/audit.js";
 import { sampleEntities } from "../engine/inspect/hubs.js";
 import type { Session } from "../engine/session.js";
 import { Destination } from "../export/destination.js";
+import type { NexusOptions } from "../options.js";
+import { resultInScope } from "../ui/remedies.js";
 import { renderPage } from "./page.js";
 
 export interface AuditOptions {
@@ -23,7 +25,7 @@ const ENTITIES_DRAWN = 4;
 export async function prepareAudit(
   { html }: AuditOptions,
   config: Config,
-  configGiven: unknown,
+  { config: configGiven, target }: NexusOptions,
 ): Promise<(session: Session) => Promise<AuditResult>> {
   const destination = html === undefined ? undefined : await Destination.check(html, config, configGiven, "--html");
   return async (session) => {
@@ -37,7 +39,8 @@ export async function prepareAudit(
         links,
         worst.map((entity) => entity.entity_id),
       );
-      await destination.replace((path) => writeFile(path, renderPage(report, samples)));
+      const scope = { config: typeof configGiven === "string" ? configGiven : undefined, target };
+      await destination.replace((path) => writeFile(path, renderPage(resultInScope(report, scope), samples)));
     };
     await session.step(PAGE_STEP, write, () => destination.file);
     return { ...report, html: destination.file };

@@ -16,8 +16,8 @@ const figure = (title: Content, note: Content, body: Content): Markup =>
 const pair = (figures: readonly Content[]): Markup => html`<div class="pair">${figures}</div>`;
 const remedies = (all: readonly Remedy[]): Content =>
   all.map(({ text, effect }) => html`<div class="remedy">${code(text)} <small>${effect}</small></div>`);
-const firstOf = (shown: number, total: number): string =>
-  total > shown ? ` These are ${shown} of ${formatCount(total)}; nexus decisions lists all.` : "";
+const firstOf = (shown: number, total: number, rest = "; nexus decisions lists all"): string =>
+  total > shown ? ` These are ${shown} of ${formatCount(total)}${rest}.` : "";
 
 function paletteOf({ largest, hubs }: Audit): Palette {
   const types = [...new Set([...largest, ...hubs].flatMap((item) => item.by_type.map(({ type }) => type)))];
@@ -127,7 +127,7 @@ function limitSections({ to_review: entities, shared, matches, totals }: Audit):
   return [
     section(
       "Entities to review",
-      `Each has several values of the strongest type, so it may be several people.${firstOf(entities.length, totals.to_review)}`,
+      `Each has several values of the strongest type, so it may be several people.${firstOf(entities.length, totals.to_review, "")}`,
       table(
         ["Entity", "Values", "Such as", "What to do"],
         entities.map(({ entity_id, type, count, values, remedies: all }) => [

@@ -4,7 +4,7 @@ import type { Nexus, NexusOptions, RunResult } from "../index.js";
 import { errorDocument, printError } from "../ui/errors.js";
 import { printJson, printLines } from "../ui/output.js";
 import { type Progress, plainProgress } from "../ui/progress.js";
-import { errorInScope, remediesInScope, type Scope } from "../ui/remedies.js";
+import { errorInScope, inScope, remediesInScope, resultInScope, type Scope } from "../ui/remedies.js";
 import { describeRun } from "../ui/run.js";
 
 interface GlobalFlags extends Scope {
@@ -56,7 +56,8 @@ export abstract class NexusCommand extends Command {
         config: flags.config,
         target: flags.target,
         signal: stop.signal,
-        onProgress: (event) => progress.report(event),
+        onProgress: (event) =>
+          progress.report(event.type === "warning" ? { ...event, message: inScope(event.message, flags) } : event),
         ...(flags["show-sql"]
           ? { onSql: (name, sql) => printLines(process.stderr, [`-- ${name}`, `${sql};`, ""]) }
           : {}),
@@ -72,7 +73,7 @@ export abstract class NexusCommand extends Command {
   }
 
   protected print<T>(flags: GlobalFlags, result: T, describe: (result: T) => string[]): void {
-    if (flags.json) printJson(result);
+    if (flags.json) printJson(resultInScope(result, flags));
     else printLines(process.stdout, remediesInScope(describe(result), flags));
   }
 

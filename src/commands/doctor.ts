@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
 import { describeDiagnosis } from "../ui/doctor.js";
-import { inScope } from "../ui/remedies.js";
+import { resultInScope } from "../ui/remedies.js";
 import { NexusCommand } from "./base.js";
 import { rangeFlags } from "./flags.js";
 
@@ -24,8 +24,7 @@ export class Doctor extends NexusCommand {
     const diagnosis = await this.call(flags, (nexus) =>
       nexus.doctor(argv.map(String), { from: flags.from, to: flags.to }),
     );
-    const findings = diagnosis.findings.map((finding) => ({ ...finding, remedy: inScope(finding.remedy, flags) }));
-    this.print(flags, { ...diagnosis, findings }, describeDiagnosis);
+    this.print(flags, resultInScope(diagnosis, flags), describeDiagnosis);
     if (!diagnosis.ok) this.answerNo();
   }
 }

@@ -17,7 +17,7 @@ export class Evaluate extends NexusCommand {
     labels: Flags.string({
       required: true,
       helpValue: "FILE_OR_TABLE",
-      summary: "A table, or a CSV, TSV, JSON Lines or Parquet file.",
+      summary: "A table, or a CSV, TSV, Excel, JSON Lines or Parquet file.",
     }),
     preview: Flags.boolean({ summary: "Score what a full refresh would give, under the config as it is now." }),
     "min-precision": minimum({ summary: "Exit 3 below this precision." }),

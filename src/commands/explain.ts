@@ -7,7 +7,7 @@ const identifier = () => Args.string({ required: true, ignoreStdin: true, descri
 export class Explain extends NexusCommand {
   static override summary = "Show a shortest chain of source rows between two identifiers.";
   static override description =
-    "Exits 3 if they are not connected, and names any quarantine or split that keeps them apart.";
+    "Exits 3 if they are not connected, and names any limit, quarantine or split that keeps them apart.";
   static override args = { from: identifier(), to: identifier() };
   static override examples = [
     { description: "Why are these one person?", command: "nexus explain email:ada@example.com email:bob@example.com" },

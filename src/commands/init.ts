@@ -7,7 +7,9 @@ import { NexusCommand } from "./base.js";
 
 export class Init extends NexusCommand {
   static override summary = "Write a commented config to start from.";
-  static override args = { dir: Args.string({ description: "Where to write it. By default this folder." }) };
+  static override args = {
+    dir: Args.string({ ignoreStdin: true, description: "Where to write it. By default this folder." }),
+  };
   static override flags = {
     demo: Flags.boolean({ summary: "Add a few days of invented data to run on." }),
     from: Flags.string({

@@ -101,7 +101,9 @@ export function readDocument(
     );
   const placeAt = (offset = 0) => `${name}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
-  if (error) throw invalid(`${placeAt(error.pos[0])},`, error.message);
+  // The parser's messages can end with the value, which may be a secret.
+  if (error)
+    throw invalid(`${placeAt(error.pos[0])},`, error.message.replace(/(?<=extra characters|tag|sequence):? .*/s, ""));
   if (second) {
     throw refusal(
       "config_invalid",
@@ -117,6 +119,10 @@ export function readDocument(
   }
 
   visit(document, {
+    Alias(_, node) {
+      if (!node.resolve(document))
+        throw invalid(`${placeAt(node.range?.[0])},`, "a value starts with *, and names no anchor");
+    },
     Scalar(key, node) {
       if (key === "key" && typeof node.value === "string" && node.value.includes("\uE000")) {
         const place = placeAt(node.range?.[0]);
@@ -178,6 +184,7 @@ function tidy(value: unknown, at: Path, expand: (written: string, at: Path) => s
   if (typeof value === "string") return expand(value, at);
   if (at.length > 16 || typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item, index) => tidy(item, [...at, index], expand));
-  const entries = Object.entries(value).filter(([, item]) => item !== null || at.length === 1);
+  const namesThings = at.length === 1 && !["warehouse", "fail_if", "edge_quality"].includes(String(at[0]));
+  const entries = Object.entries(value).filter(([, item]) => item !== null || namesThings);
   return Object.fromEntries(entries.map(([key, item]) => [key, tidy(item ?? {}, [...at, key], expand)]));
 }

@@ -21,6 +21,9 @@ const ONLY_WITH = {
   more_public_domains: "domain",
 } as const;
 
+/** Gmail patterns in which only a tag or a dot narrows the wildcard. */
+const LOST_TO_ALIASES = /^\s*(.*\*.*\+.*|[*.]*\.[*.]*)@(gmail|googlemail)\.com\s*$/i;
+
 const ruleOf = ({ identifiers }: Settings, type: string): Partial<Rule> =>
   Object.entries(identifiers).find(([written]) => written.toLowerCase() === type.toLowerCase())?.[1] ?? {};
 
@@ -106,6 +109,12 @@ function checkRule(settings: Settings, type: string, rule: Rule, complain: (mess
       complain("does not apply to a temporal identifier, which never links", key);
   if (rule.hash_of && (normalizerOf(settings, rule.hash_of) !== "email" || ruleOf(settings, rule.hash_of).temporal))
     complain("must name a type that has normalize: email, and is not temporal", "hash_of");
+  const tooWide = rule.aliases && rule.blocked?.find((pattern) => LOST_TO_ALIASES.test(pattern));
+  if (tooWide)
+    complain(
+      `has ${tooWide}, which would block far more, since aliases drops dots and +tags first. Remove it`,
+      "blocked",
+    );
   if (rule.hash_of && rule.normalize && rule.normalize !== "lower")
     complain("must be lower beside hash_of", "normalize");
 }

@@ -136,6 +136,8 @@ function interpretSource(
     if (!written) return [];
     if (columns) complain(`${companion}_table`)("applies only to a long-form source, which has no identifiers: key");
     const { ingested_at, vintage, lookback, date_order, masked } = source;
+    if ("parts" in written && vintage === "auto")
+      complain(`${companion}_table`)("is a table, so it cannot take vintage: auto. Write {table: …, ingested_at: …}");
     const feed = "parts" in written ? { table: written, ingested_at, vintage, lookback, date_order, masked } : written;
     return {
       ...own,

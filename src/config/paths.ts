@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 
-export const EXTENSION = /\.(csv|tsv|psv|tab|txt|jsonl?|ndjson|parquet|pq|xlsx?|zip)(\.gz(ip)?)?$/i;
+export const EXTENSION = /\.(csv|tsv|psv|tab|txt|jsonl?|ndjson|parquet|pq|xls[xm]?|zip)(\.gz(ip)?)?$/i;
 
 /** Of an argument that may be a file or a table. */
 export function namesFile(from: string): boolean {

@@ -1,10 +1,9 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { wouldMatch } from "../../adapters/duckdb/files/glob.js";
 import { failure, messageOf, NexusError, refusal } from "../../adapters/errors.js";
 import { isDiskFull } from "../../adapters/files.js";
-import { databaseFiles, isDatabase } from "../../adapters/local.js";
+import { databaseFiles, isDatabase, wouldMatch } from "../../adapters/local.js";
 import { CONFIG_FILES } from "../config/load.js";
 import type { Config, FeedConfig } from "../config/model.js";
 import { replaceFile } from "./replace-file.js";

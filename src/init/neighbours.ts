@@ -3,7 +3,7 @@ import { countNeighbours, type Layout } from "../../sql/inspect/sample.js";
 import type { Session } from "../engine/session.js";
 import type { Sample, SampledColumn } from "./sample.js";
 
-export const COUNTED_ROWS = 1_000_000;
+const COUNTED_ROWS = 1_000_000;
 
 /** How the values of one type stand beside those of another. Beside its own type, a value counts itself. */
 export interface Neighbours {

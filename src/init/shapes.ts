@@ -8,6 +8,7 @@ import { columnEntry, type Entry, scalar } from "./yaml.js";
 
 const PRESET_COLUMNS: readonly (readonly [preset: string, slugs: readonly string[]])[] = [
   ["snowplow", ["collector_tstamp", "domain_userid"]],
+  ["ga4", ["user_pseudo_id", "event_timestamp"]],
   ["segment", ["anonymous_id", "received_at", "id"]],
   ["gmail", ["thread_id", "internal_date"]],
   ["google_calendar", ["organizer", "attendees"]],

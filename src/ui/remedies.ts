@@ -32,3 +32,16 @@ export const errorInScope = ({ exitCode, code, message, suggestions }: NexusErro
 
 export const remediesInScope = (lines: readonly string[], scope: Scope): string[] =>
   lines.map((line) => (line.trimStart().startsWith(ARROW) ? inScope(line, scope) : line));
+
+/** The keys of a result whose text may hold a command, and those under which the user's own columns stand. */
+const ADVICE = ["suggestions", "remedy", "text", "warnings"];
+const USERS_OWN = ["columns", "profile"];
+
+function valueInScope(value: unknown, scope: Scope, key = ""): unknown {
+  if (typeof value === "string") return ADVICE.includes(key) ? inScope(value, scope) : value;
+  if (Array.isArray(value)) return value.map((item) => valueInScope(item, scope, key));
+  if (typeof value !== "object" || value === null || USERS_OWN.includes(key)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, valueInScope(item, scope, name)]));
+}
+
+export const resultInScope = <T>(result: T, scope: Scope): T => valueInScope(result, scope) as T;

@@ -66,6 +66,13 @@ describe("credentials", () => {
     expect(error.message).not.toContain(SECRET);
   });
 
+  test("a key in the place of its path is not shown", async () => {
+    const settings = bigquerySettings.parse({ ...base, key_file: SECRET.repeat(40) });
+    await expect(createClient(settings, folderWithKey(undefined))).rejects.toMatchObject({
+      message: expect.stringMatching(/^warehouse.key_file holds a key(?!.*hunter2)/),
+    });
+  });
+
   test("a refusal by the token service is a fault of the credentials", async () => {
     const { endpoint } = await serve({ insert: [{ status: 400, body: { error: "invalid_grant" } }] });
     const key = { type: "authorized_user", client_id: "a", client_secret: SECRET, refresh_token: SECRET };

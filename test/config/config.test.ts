@@ -33,6 +33,9 @@ test.each([
   ["identifiers:\n  id: {aliases: true}", /line 2: .* only with normalize: email/],
   ["identifiers:\n  digest: {hash_of: phone}", /line 2: .* must name a type that has normalize: email/],
   ["cleaning: 1\nidentifiers:\n  phone: {country: GB}", /line 3: .* needs cleaning version 2/],
+  ['identifiers:\n  email: {aliases: true, blocked: ["*+test@gmail.com"]}', /line 2: .* would block far more/],
+  ['identifiers:\n  email: {aliases: true, blocked: ["*.*@gmail.com"]}', /line 2: .* would block far more/],
+  ["sources:\n  a: {file: f.csv, vintage: auto, traits_table: t}", /line 2: .* cannot take vintage: auto/],
   ["cleaning: 3", /line 1: cleaning /],
   ["sources: {a: {table: t, identifiers: [{column: id, country_column: c}]}}", /line 1: .* only to a phone/],
   [`${NAMED}  - {name: r, similar: [name]}`, /line 3: matches\[0\].same /],
@@ -54,6 +57,20 @@ test.each([
   ["sources:\n  ${HOME}: {table: t}", /line 2: variables expand in values, not in keys/],
 ])("%j is refused with its line", (yaml, message) => {
   expect(() => load(yaml)).toThrow(expect.objectContaining({ exitCode: 2, message: expect.stringMatching(message) }));
+});
+
+test.each(["*hunter2", ">hunter2", "|hunter2", '"hunter2'])(
+  "a secret that is no YAML, %s, is not repeated",
+  (secret) => {
+    expect(() => load(`warehouse:\n  type: snowflake\n  token: ${secret}\n`)).toThrow(
+      expect.objectContaining({ message: expect.stringMatching(/^(?!.*hunter2).*line \d, is not valid YAML/s) }),
+    );
+  },
+);
+
+test("a key with nothing after it is absent, unless it names something", () => {
+  expect(load("warehouse:\n  schema:\nfail_if:\n  fused:\n").warehouse).toMatchObject({ schema: "main" });
+  expect(() => load("sources:\n  web:\n")).toThrow(/sources.web needs exactly one of/);
 });
 
 test("without a priority, the limited types rank in the order of the config", () => {

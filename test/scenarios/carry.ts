@@ -34,6 +34,28 @@ export const carryScenarios = (warehouse: TestWarehouse) =>
       expect(await project.idOf("user_id:u4")).toBe(await project.idOf("user_id:u1"));
     });
 
+    test("a forget and a split hold when a country_column comes, and stop a refresh that takes it away", {
+      tags: "slow",
+    }, async () => {
+      const national = wide(["user_id", "phone"]);
+      const { project } = await loaded(warehouse, national, {
+        s: [
+          "user_id phone land",
+          ["u1", "020 7946 0958", "GB"],
+          ["u2", "020 7946 0111", "44"],
+          ["u3", "02079460111", "GB"],
+        ],
+      });
+      await project.nexus().forget("phone:02079460958", yes);
+      await project.nexus().split({ identifier: "phone:02079460111" }, yes);
+      project.configure(wide(["user_id", { column: "phone", country_column: "land" }]));
+      await refresh(project);
+      expect(await project.groups()).toEqual([["phone:442079460111"], ["user_id:u1"], ["user_id:u2"], ["user_id:u3"]]);
+      expect(await tablesHolding(project, /7946.?0958/)).toEqual([]);
+      project.configure(national);
+      await expect(refresh(project)).rejects.toMatchObject(fault("decision_would_lapse", /country_column/));
+    });
+
     test("a forget reaches the log of an epoch that cleaned and named the value otherwise", {
       tags: "slow",
     }, async () => {

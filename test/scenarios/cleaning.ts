@@ -122,14 +122,16 @@ export const cleaningScenarios = (warehouse: TestWarehouse) =>
           email: { "": ["Shop <no.reply+1@gmail.com>"], "ann@x.test": ["ann@x.test"] },
           id: { "": ["99.0", UUID] },
           phone: { "": ["+44 (0)20 7946 0958 ext 2", "+44 909 879 0000"] },
+          contact: { "": ["001A0000006Vm9r"], "001a0000006Vm9rAAC": ["001a0000006Vm9r"] },
         },
         {
           email: { aliases: true, blocked: ["no.reply@gmail.com"] },
           id: { blocked: ["99", `{${UUID.toUpperCase()}}`] },
           phone: { country: "GB", blocked: ["020 7946 0958", "0909*"] },
+          contact: { normalize: "salesforce_id", blocked: ["001a0000006vm9riac"] },
         },
       );
-      expect(result.dropped).toMatchObject({ blocked: 5, invalid: 0 });
+      expect(result.dropped).toMatchObject({ blocked: 6, invalid: 0 });
     });
 
     test("the values of one cell link, and a correction of the cell unlinks", { tags: "slow" }, async () => {

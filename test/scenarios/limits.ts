@@ -184,6 +184,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       expect((await world.nexus().verify()).problems).toMatchObject([{ code: "refusal_mismatch", count: 2 }]);
       await world.execute("DELETE FROM {nexus_refused_pairs} WHERE TRUE");
       await expect(absorb("u3 d3")).rejects.toMatchObject({ code: "state_damaged" });
+      expect((await world.nexus().doctor()).findings).toMatchObject([{ code: "target_mismatch" }]);
     });
 
     test("a chain that takes too many rounds is refused by name, and commits nothing", { tags: "slow" }, async () => {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { describeEntity } from "../../src/ui/lookup.js";
 import { describeStatus } from "../../src/ui/status.js";
-import { day, patched, watching } from "../support/project.js";
+import { day, incremental, patched, watching } from "../support/project.js";
 import { Shop } from "../support/shop.js";
+import { loaded } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { fault } from "../support/world.js";
 
@@ -86,6 +87,24 @@ export const lookupScenarios = (warehouse: TestWarehouse) =>
       await shop.execute("UPDATE {nexus_profile_records} SET content = '' WHERE content = 'Ada@X.test'");
       await shop.execute("UPDATE {nexus_profile_records} SET kind = 'erased' WHERE content = 'new@x.test'");
       expect((await nexus.lookup("user_id:ada", { all: true })).trait_history).toEqual([]);
+    });
+
+    test("lookup --all has a keyed record's former traits, and not those of a stranger's typo", async () => {
+      const crm = { table: "crm", key: "id", identifiers: [{ column: "email", type: "workEmail" }], traits: ["name"] };
+      const { project, load } = await loaded(
+        warehouse,
+        { sources: { crm } },
+        {
+          crm: ["id email name", ["1", "ann@x.test", "Ann"], ["2", "ann@x.test", "Bo"]],
+        },
+      );
+      await load("crm", 2, ["1", "ann@x.test", "Anne"], ["2", "bo@x.test", "Bob"]);
+      await incremental(project);
+      const { trait_history } = await project.nexus().lookup("workEmail:ann@x.test", { all: true });
+      expect(trait_history.map(({ value }) => value)).toEqual(["Ann", "Anne"]);
+      await expect(project.nexus().lookup("workemail:ann@x.test")).rejects.toMatchObject({
+        suggestions: [expect.stringContaining("Did you mean workEmail?")],
+      });
     });
 
     test("after a run that found no rows, the advice is to load some", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { limited, named, ONE_USER, PRIORITY, pair } from "../support/limited.js";
-import { expectSound, tablesHolding, throughReplays, yes } from "../support/surgery.js";
+import { expectSound, loaded, tablesHolding, throughReplays, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 
 const contradiction = (message: RegExp) => ({
@@ -74,6 +74,18 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       await expect(merge("u1", "u9")).rejects.toMatchObject({ code: "not_found" });
       await expect(world.nexus().lift({ identifier: named("u1") }, yes)).rejects.toMatchObject({ code: "not_found" });
       await expectGroups("u1 u2 u3, u4, d1");
+    });
+
+    test("a split of all that is in quarantine cannot contradict a merge", { tags: "slow" }, async () => {
+      const config = {
+        identifiers: { device: { max_links: 1 } },
+        sources: { s: { table: "s", identifiers: ["device", "user_id"] } },
+      };
+      const { project } = await loaded(warehouse, config, { s: ["device user_id", ["d", "u1"], ["d", "u2"]] });
+      await project.nexus().merge("device:d", "user_id:u1", yes);
+      await expect(project.nexus().split({ quarantined: true }, yes)).rejects.toMatchObject(
+        contradiction(/were merged in run 2/),
+      );
     });
 
     test("a merge of two customers' emails says that it only moves one @tour", async () => {

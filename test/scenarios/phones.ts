@@ -68,7 +68,7 @@ export const phoneScenarios = (warehouse: TestWarehouse) =>
       expect((await project.nexus().lookup("phone:+49 30 901820")).entity_id).toBe(await project.idOf("id:a"));
     });
 
-    // docs/values.md publishes this count.
+    // docs/performance.md publishes this count.
     test("the example number of every country is read as libphonenumber-js reads it", async () => {
       const phone = getCountries().flatMap((country) => {
         const number = getExampleNumber(country, examples);

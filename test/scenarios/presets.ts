@@ -214,6 +214,23 @@ export const presetScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
+    test("segment: an undo takes back all its tables", { tags: "slow" }, async () => {
+      const { project, configure } = await segmentProject(warehouse);
+      const tables = ["identifies", "tracks"];
+      configure({ tables });
+      for (const table of tables) await createTable(project, table, CALL);
+      const call = (table: string, id: string, anonymous_id: string, on: number) =>
+        project.insert(table, [{ id, anonymous_id, user_id: "u1", received_at: day(on) }]);
+      await call("identifies", "i1", "a1", 1);
+      await incremental(project);
+      const before = await profiles(project);
+      await call("identifies", "i2", "a2", 2);
+      await call("tracks", "t1", "a3", 2);
+      const { run_id } = await incremental(project);
+      expect(await project.nexus().undo(run_id, { yes: true, select: ["app"] })).toMatchObject({ removed: 2 });
+      expect(await profiles(project)).toEqual(before);
+    });
+
     test("segment: the user's own identifiers, and what it refuses", async () => {
       const { project, configure } = await segmentProject(warehouse);
       await expect(incremental(project)).rejects.toThrow("shows no table identifies");

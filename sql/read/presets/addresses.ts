@@ -1,5 +1,5 @@
-import { type Sql, sql, text } from "../../fragment.js";
-import { matches, remove, replace } from "../../functions.js";
+import { type Sql, sql } from "../../fragment.js";
+import { matches, remove, replace, swapped } from "../../functions.js";
 import { eachMatch } from "../../json.js";
 
 // RFC 5322 address lists. No two alternatives start alike, so POSIX and RE2 engines find the same matches.
@@ -13,14 +13,13 @@ const MAILBOX = `${PHRASE}*<[^<>]*>|${PHRASE}+`;
 /** While a list is parsed, each escaped character hides as one of Unicode's private ones. */
 const ESCAPED = ["\\", '"', "(", ")"].map((plain, index) => ({ plain, hidden: String.fromCharCode(0xe000 + index) }));
 
-const swap = (value: Sql, from: string, to: string): Sql => sql`REPLACE(${value}, ${text(from)}, ${text(to)})`;
-
 function hideEscapes(value: Sql): Sql {
-  const hidden = ESCAPED.reduce((rest, escaped) => swap(rest, `\\${escaped.plain}`, escaped.hidden), value);
-  return swap(hidden, "\\", "");
+  const hidden = ESCAPED.reduce((rest, escaped) => swapped(rest, `\\${escaped.plain}`, escaped.hidden), value);
+  return swapped(hidden, "\\", "");
 }
 
-const showEscaped = (value: Sql): Sql => ESCAPED.reduce((rest, { plain, hidden }) => swap(rest, hidden, plain), value);
+const showEscaped = (value: Sql): Sql =>
+  ESCAPED.reduce((rest, { plain, hidden }) => swapped(rest, hidden, plain), value);
 
 /** Outlook puts names and addresses in single quotes. */
 const unquoted = (value: Sql): Sql => replace(sql`TRIM(${value})`, "^'(.*)'$", "\\1");

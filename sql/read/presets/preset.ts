@@ -1,7 +1,7 @@
 import { timeOf } from "../../clean/times.js";
 import type { Column, ColumnKind, DateOrder } from "../../dialect.js";
-import { columnName, list, listLines, nullOf, type Sql, sql } from "../../fragment.js";
-import { present, textOf } from "../../functions.js";
+import { columnName, listLines, nullOf, type Sql, sql } from "../../fragment.js";
+import { firstOf, present, textOf } from "../../functions.js";
 import type { Declaration, IdentifierColumn, TraitColumn, WideForm } from "../form.js";
 import { STAMP } from "../window.js";
 
@@ -35,9 +35,6 @@ export const EVENT = {
 export const ofGroup = (column: string) => ({ column, entity: "group" });
 
 export const textOrNull = (column: Column | undefined): Sql => (column ? textOf(column) : nullOf("text"));
-
-const firstOf = (values: readonly Sql[], none: Sql): Sql =>
-  values.length > 1 ? sql`COALESCE(${list(values)})` : (values[0] ?? none);
 
 export const firstText = (find: Find, ...names: string[]): Sql =>
   firstOf(

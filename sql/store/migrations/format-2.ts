@@ -141,7 +141,7 @@ const spellings = sql`
         FROM ${distinctOf(ownTable(FORMAT_1_ROWS), IDENTIFIER)} AS seen
       ) AS keyed
     ) AS bucketed
-  ) AS serial_noed`;
+  ) AS numbered`;
 
 const rows = sql`
   SELECT

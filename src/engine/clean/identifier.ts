@@ -1,16 +1,14 @@
 import { refusal } from "../../../adapters/errors.js";
 import { normalizeArgument } from "../../../sql/clean/identifier.js";
 import type { Problem } from "../../../sql/clean/normalize.js";
-import { didYouMean } from "../../config/names.js";
+import type { Identifier } from "../../../sql/store/rows.js";
+import { didYouMean, sameName } from "../../config/names.js";
 import type { Fields } from "../fields.js";
 import { some } from "../phrases.js";
 import type { Session } from "../session.js";
 import type { State } from "../store/state.js";
 
-export interface Identifier {
-  readonly type: string;
-  readonly value: string;
-}
+export type { Identifier };
 
 /** Splits `type:value` at the first colon. `place` says where it was written. */
 export function splitIdentifier(argument: string, place = ""): Identifier {
@@ -49,7 +47,9 @@ const WHY_NEVER: Readonly<Record<Problem, string>> = {
 /** The likeliest reason that no entity has an identifier. */
 export function whyUnknown(state: State, type: string, problem: Problem | null): string {
   if (problem) return WHY_NEVER[problem];
-  const types = [...state.rules.identifiers.keys()].sort();
+  // The rules know a type in lower case, and a wide source says how it is really spelt.
+  const spelt = [...state.rules.sources.values()].flatMap(({ identifiers = [] }) => identifiers.map((one) => one.type));
+  const types = [...state.rules.identifiers.keys()].map((key) => spelt.find((one) => sameName(one, key)) ?? key).sort();
   if (types.length === 0) return "No source has given an identifier yet. Check that the sources hold rows.";
   return types.includes(type)
     ? "`nexus status` shows whether rows are waiting."

@@ -1,4 +1,4 @@
-import { TABLES } from "../../../sql/store/tables.js";
+import { OPTIONAL_TABLES, TABLES } from "../../../sql/store/tables.js";
 import { capitalized, KEEP_ALL, KEEP_IDS, refreshAdvice, repairCommand } from "../phrases.js";
 import type { BoundFeed } from "../read/bind.js";
 import type { FeedFault } from "../read/faults.js";
@@ -160,9 +160,9 @@ export const futureFinding = (feed: BoundFeed, rows: number): Finding => ({
 /** What is wrong with nexus's own tables, whatever the sources hold. */
 export function stateFindings(state: State, lastInLedger: number | undefined): Finding[] {
   const restore = `Restore the nexus_ tables from a backup, or ${refreshAdvice(KEEP_IDS)}`;
-  const verdicts = TABLES.flatMap((table) => damageTo(table, state) ?? []).map((damage) =>
-    error("target_mismatch", damage, restore),
-  );
+  const verdicts = [...TABLES, ...OPTIONAL_TABLES]
+    .flatMap((table) => damageTo(table, state) ?? [])
+    .map((damage) => error("target_mismatch", damage, restore));
   if (lastInLedger !== state.lastRunId) {
     const message = `The state says that run ${state.lastRunId} committed, but the ledger has no such run.`;
     verdicts.push(error("unknown_outcome", message, "nexus verify"));

@@ -19,7 +19,7 @@ export interface LabelRows {
 }
 
 /** A warehouse that cannot read a local file gets its rows in statements, of about 1 MB each. */
-export const MOST_SENT = 100_000;
+const MOST_SENT = 100_000;
 const MOST_BYTES_SENT = 20_000_000;
 
 const NEEDED = ["type", "value", "label"];

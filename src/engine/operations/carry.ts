@@ -81,6 +81,7 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   const { config } = session;
   const typeOf = (row: Fields) => row.text("decided_type");
   const isStale = (row: Fields) => !isCleanedAs(settingsOf(config.identifiers, typeOf(row)), cleaningIn(row));
+  refuseCountryless(config, decided);
   const types = [...new Set(decided.map(typeOf))];
   const arriving = (await session.query(listArrivingTypes(raw)))
     .map((row) => row.text("identifier_type"))
@@ -131,6 +132,20 @@ async function carryIdentifiers(session: Session, { before, base }: Refresh, raw
   if (outdated.some((row) => row.text("kind") === "apart"))
     refuseCollapsed(await session.query(firstDecisions(tables.read(DECISIONS, hasCollapsed))));
   return tables;
+}
+
+/** With no country left, a national number can no longer be told to be the one that was decided on. */
+function refuseCountryless({ identifiers }: Config, decided: readonly Fields[]): void {
+  for (const row of decided) {
+    const type = row.text("decided_type");
+    const { normalize, countryCode, hasRowCountry } = settingsOf(identifiers, type);
+    if (!cleaningIn(row).hasRowCountry || normalize !== "phone" || hasRowCountry || countryCode) continue;
+    throw wouldLapse(
+      `decision of run ${row.text("first_run_id")}`,
+      `it named a ${type} whose country came from a country_column, and the config now gives that type no country.`,
+      `Keep the country_column, or set identifiers.${type}.country. \`nexus decisions\` lists the decisions.`,
+    );
+  }
 }
 
 function refuseCollapsed([decision]: readonly Fields[]): void {

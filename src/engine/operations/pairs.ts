@@ -1,12 +1,13 @@
 import { notFound, refusal } from "../../../adapters/errors.js";
-import { anyOf, sql } from "../../../sql/fragment.js";
-import { bothOf, findEnds, firstDecisions, isAbout, names, pairDecision } from "../../../sql/operations/pairs.js";
+import { anyOf, type Sql, sql } from "../../../sql/fragment.js";
+import { namesTarget } from "../../../sql/operations/forget.js";
+import { bothOf, findEnds, firstDecisions, isAbout, pairDecision } from "../../../sql/operations/pairs.js";
 import { countRows } from "../../../sql/relations.js";
 import { settingsOf } from "../../../sql/settings.js";
 import { dropDecisions, isAboutPair, isKind } from "../../../sql/store/decisions.js";
 import { isIdentifier, storedRows } from "../../../sql/store/rows.js";
 import { DECISIONS } from "../../../sql/store/tables.js";
-import { type Identifier, identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
+import { identifierOf, readIdentifier, whyUnknown } from "../clean/identifier.js";
 import { Fields } from "../fields.js";
 import { commandOn, spellDecided, spellIdentifier } from "../phrases.js";
 import type { Plan } from "../pipeline.js";
@@ -41,10 +42,10 @@ function contradiction(earlier: Fields) {
 }
 
 /** A merge would go on linking an identifier that is split. */
-export async function guardUnmerged(session: Session, { rules, tables }: State, identifier: Identifier): Promise<void> {
+export async function guardUnmerged(session: Session, { rules, tables }: State, identifiers: Sql): Promise<void> {
   if (!rules.policy.hasPairDecisions) return;
   const [earlier] = await session.query(
-    firstDecisions(tables.read(DECISIONS, sql`${isKind("merge")} AND ${names(identifier)}`)),
+    firstDecisions(tables.read(DECISIONS, sql`${isKind("merge")} AND ${namesTarget(identifiers)}`)),
   );
   if (earlier) throw contradiction(earlier);
 }

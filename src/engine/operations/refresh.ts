@@ -49,6 +49,8 @@ export const refresh = (session: Session, request: RefreshRequest): Operation =>
     const base = afresh(state, request.kind === "plain" ? 0 : state.epoch + 1);
     const polls = await lookForRows(session, base, { until: request.until });
     const foreign = await bindForeignMappings(session, request.keepIdsFrom ?? []);
+    if (request.keepIds && foreign.length > 0)
+      session.warn("--keep-ids has no effect beside --keep-ids-from: only the ids in those tables are kept.");
     const gather = async (): Promise<Delta> => {
       const prepare = async (deliveries: readonly Delivery[]): Promise<State> => ({
         ...base,

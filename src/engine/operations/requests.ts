@@ -20,7 +20,7 @@ export interface ErasureRequest {
 }
 
 /** They travel to the warehouse in one statement, which may have about 1 MB. */
-export const MOST_REQUESTS = 10_000;
+const MOST_REQUESTS = 10_000;
 const MOST_BYTES = 20_000_000;
 
 const SHAPES =

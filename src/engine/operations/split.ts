@@ -34,6 +34,7 @@ async function select(session: Session, subject: Subject, base: State): Promise<
   }
   const cleaning = cleaningOfType(session.config.identifiers);
   if (subject.identifier === undefined) {
+    await guardUnmerged(session, base, quarantinedIdentifiers);
     const decisions = splitIdentifiers(quarantinedIdentifiers, cleaning, runId);
     return { loosened: subquery(decisions), rows: rowsCarrying(STORED, subquery(decisions)), decisions };
   }
@@ -44,8 +45,8 @@ async function select(session: Session, subject: Subject, base: State): Promise<
       `${type} is temporal, so it links nothing already.`,
       "To undo one assignment: nexus split --event SOURCE:ID",
     );
-  await guardUnmerged(session, base, { type, value });
   const loosened = oneIdentifier(type, value);
+  await guardUnmerged(session, base, loosened);
   const decisions = splitIdentifiers(loosened, cleaning, runId);
   return { loosened, rows: rowsCarrying(STORED, loosened), decisions, unknown: `No entity has ${type}:${value}.` };
 }

@@ -32,9 +32,11 @@ const NOT_A_LOAD: Readonly<Record<string, readonly [what: string, remedy: string
   undo: ["an undo", "To read the undone rows again from their source, use `nexus repair`."],
 };
 
-/** The source in the config that a feed belongs to. One that has left the config can only be told by its name. */
-const sourceOf = ({ sources }: Config, feed: string): string =>
-  sources.find(({ name }) => name === feed)?.source ?? feed;
+/** The source that a feed belongs to. Where one has several tables, each is the feed `source.table`. */
+function sourceOf({ sources }: Config, { rules }: State, feed: string): string {
+  const isSource = (name: string) => rules.sources.has(name) || sources.some(({ source }) => source === name);
+  return [feed, feed.replace(/\.[^.]+$/, "")].find(isSource) ?? feed;
+}
 
 export async function findUndoable(
   session: Session,
@@ -59,7 +61,10 @@ export async function findUndoable(
 
   const named = (kind: string) =>
     reads.flatMap((row) => (row.optionalText("feed_kind") === kind ? row.text("feed") : []));
-  const [sources, facts] = [[...new Set(named("source").map((feed) => sourceOf(session.config, feed)))], named("fact")];
+  const [sources, facts] = [
+    [...new Set(named("source").map((feed) => sourceOf(session.config, state, feed)))],
+    named("fact"),
+  ];
   const read = [...new Set([...sources, ...facts])];
   const stranger = select.find((name) => !read.includes(name));
   if (stranger !== undefined)

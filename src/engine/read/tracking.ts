@@ -37,7 +37,7 @@ export interface Tracker {
   readonly track: (marks: readonly FileMark[], columns: readonly Column[]) => Tracking;
 }
 
-/** `feedOrigin` is the one that the feed's mark must have. */
+/** A change to `feedOrigin` makes every file unread. */
 export function trackerOf(state: State, feed: AnyFeedConfig, feedOrigin: string): Tracker {
   const origin = shortHash(JSON.stringify([feedOrigin, feed.vintage]));
   const mark = state.marks.get(feedId(feed));

@@ -17,7 +17,7 @@ export interface Blame {
 
 const NAMED = 3;
 /** Fewer neighbours than this are ordinary: a chain has two, and a person a few devices. */
-const HUB_NEIGHBOURS = 5;
+const FEWEST_TO_BLAME = 5;
 
 function describeSource(row: Fields): string {
   const rule = ruleOfSource(row.text("source"));
@@ -45,7 +45,7 @@ export async function findBlame(session: Session, select: Sql): Promise<Blame | 
   if (!worst) return undefined;
   const links = sources.reduce((sum, row) => sum + row.count("links"), 0);
   // Among a few links, one identifier that is in all of them stands out.
-  const floor = Math.min(HUB_NEIGHBOURS, Math.max(links, 3));
+  const floor = Math.min(FEWEST_TO_BLAME, Math.max(links, 3));
   const hubs = (await session.query(blameIdentifiers(blamed, NAMED))).filter((row) => row.count("neighbours") >= floor);
   const named = hubs.map(
     (row) => `${spellIdentifier(identifierOf(row))} (${counted(row.count("neighbours"), "neighbour")})`,

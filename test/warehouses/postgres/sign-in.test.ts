@@ -31,6 +31,8 @@ describe.skipIf(!url)("signing in", () => {
     [() => changed({ password: PASSWORD }), /^1 .*did not let nexus sign in.*Check the user and the password/s],
     [() => changed({ password: "" }), /^1 .*did not let nexus sign in/s],
     [() => changed({ pathname: "/nowhere" }), /^1 .*has no database nowhere/s],
+    [() => changed({ pathname: "/classlist" }), /^1 .*has no database classlist/s],
+    [() => changed({ search: "sslrootcert=absent.pem" }), /^1 .*certificate file.*absolute path/s],
     [() => changed({ search: "sslmode=require" }), /^1 .*did not agree on encryption.*sslmode/s],
     [() => url.replace(/:\w+@/, ":hunter2/secret@"), /^2 .*warehouse.url must look like.*%2F/s],
     [() => url.replace(/:\w+@/, ":hunter2#secret@"), /^2 .*warehouse.url must look like/s],
