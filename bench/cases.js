@@ -4,76 +4,15 @@ import { bill } from "./bill.js";
 import { corrections, files } from "./changing.js";
 import { count, megabytes, seconds } from "./figures.js";
 import { growth } from "./growth.js";
+import { history, IDENTITY, memory, scale, workload } from "./history.js";
 import { matching } from "./matching.js";
 import { postgres } from "./postgres.js";
 import { profiles } from "./profiles.js";
-import { checkAgainstSplink, installSplink, runSplink } from "./splink.js";
 import { median, SAMPLES, sideBySide } from "./timing.js";
 import { chain, customers, hub, kiosk, orders, visits } from "./workload.js";
 
-const IDENTITY = { sources: { visits: { table: "visits" } } };
-const REFRESH = ["full-refresh", "--epoch"];
 const SHARED = 0.02;
 const SMALL_BATCHES = { runs: 200, rows: 500, compared: 25 };
-
-/** A source, and a project that `load` starts from it afresh each time. */
-async function workload(bench, rows, config = IDENTITY) {
-  const [source, project] = [bench.project(config), bench.project(config)];
-  await source.sql(`CREATE TABLE visits AS ${rows}`);
-  return { source, project, load: () => project.startFrom(source).nexus(...REFRESH).seconds };
-}
-
-async function history(bench) {
-  const { rows, batch, figure, target } = bench;
-  const sizes = [rows / 10, rows];
-  const [small, large] = [
-    await workload(bench, visits(0, sizes[0], sizes[0])),
-    await workload(bench, visits(0, rows, rows)),
-  ];
-  const hasSplink = installSplink();
-  const peer = hasSplink ? [() => runSplink(large.source).seconds] : [];
-  const [smallLoad, largeLoad, splink] = await sideBySide(SAMPLES.loads, [small.load, large.load, ...peer]);
-  figure(`First load of ${count(sizes[0])} rows`, seconds(smallLoad));
-  figure(`First load of ${count(rows)} rows`, seconds(largeLoad));
-  target("The large load, against the small", largeLoad / smallLoad, { atMost: 12 });
-  if (hasSplink) {
-    figure("Splink, counting the entities of the large", seconds(splink));
-    figure("Entities, the same in both", count(await checkAgainstSplink(large.project)));
-    target("The large load, against Splink", largeLoad / splink, { atMost: 1.5 });
-  } else {
-    figure("Splink", "not run: it needs python3, venv and PyPI");
-  }
-
-  const [onSmall, onLarge] = await sideBySide(
-    SAMPLES.batches,
-    [small, large].map(({ project }, place) => (sample) => {
-      const from = sizes[place] + sample * batch;
-      return project.absorb("visits", visits(from, from + batch, sizes[place]));
-    }),
-  );
-  figure(`${count(batch)} more rows on the small`, seconds(onSmall));
-  figure(`${count(batch)} more rows on the large`, seconds(onLarge));
-  target("A batch on the large, against one on the small", onLarge / onSmall, { atMost: 1.5 });
-  target("The large load, against a batch on it", largeLoad / onLarge, { atLeast: 12 });
-
-  const { project } = large;
-  const [idle, status] = await sideBySide(SAMPLES.idle, [
-    () => project.nexus("run", "--incremental").seconds,
-    () => project.nexus("status").seconds,
-  ]);
-  figure("A run with nothing new", seconds(idle));
-  target("That run, against status", idle / status, { atMost: 1.3 });
-
-  const [[email]] = await project.sql(
-    "SELECT max(identifier_value) FROM nexus_resolved_identifiers WHERE identifier_type = 'email'",
-  );
-  const split = project.nexus("split", `email:${email}`, "--yes").seconds;
-  figure("One split", seconds(split));
-  target("That split, against the large load", split / largeLoad, { atMost: 0.1 });
-  figure("verify", seconds(project.nexus("verify").seconds));
-  const again = project.nexus(...REFRESH);
-  figure("A full refresh over that state", `${seconds(again.seconds)}, ${megabytes(again.resident)} resident`);
-}
 
 async function limits(bench) {
   const { rows, batch, figure, target } = bench;
@@ -130,20 +69,6 @@ async function cleaning(bench) {
   );
   figure(`First load of ${count(rows)} rows: cleaning 1, and 2`, `${seconds(older)}, ${seconds(newer)}`);
   target("Version 2, against 1", newer / older, { atMost: 1.1 });
-}
-
-async function memory(bench) {
-  const { rows, figure, target } = bench;
-  const { source, project } = await workload(bench, visits(0, rows, rows), {
-    ...IDENTITY,
-    warehouse: { memory_limit: "2GB" },
-  });
-  project.startFrom(source);
-  for (const name of ["First load", "Full refresh"]) {
-    const { seconds: time, resident } = project.nexus(...REFRESH);
-    figure(`${name} of ${count(rows)} rows with memory_limit: 2GB`, seconds(time));
-    target("Its peak, in GB resident", resident / 1e9, { atMost: 3 });
-  }
 }
 
 async function shapes(bench) {
@@ -229,4 +154,5 @@ export const CASES = {
   growth,
   postgres,
   bill,
+  scale,
 };

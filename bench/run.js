@@ -20,7 +20,8 @@ function readArguments() {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const unknown = positionals.find((name) => !Object.hasOwn(CASES, name));
     if (unknown) throw new Error(`There is no case named ${unknown}.`);
-    const names = positionals.length > 0 ? positionals : Object.keys(CASES);
+    // `scale` needs tens of gigabytes of disk, so it runs only by name.
+    const names = positionals.length > 0 ? positionals : Object.keys(CASES).filter((name) => name !== "scale");
     return { names, rows: rowCount(values.rows), batch: rowCount(values.batch) };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);

@@ -19,9 +19,15 @@ export const runSplinkLinker = (project, clusterFile) =>
   timeProcess(PYTHON, [beside("splink_linker.py"), project.database, clusterFile], project.folder);
 
 /** The same entities, and not only as many: every identifier is in both, and entities pair off with clusters. */
-export async function checkAgainstSplink(project) {
-  const file = join(project.folder, "clusters.parquet");
-  runSplink(project, file);
+export async function checkAgainstSplink(source, projects) {
+  const file = join(source.folder, "clusters.parquet");
+  runSplink(source, file);
+  let entities;
+  for (const project of projects) entities = await pairOff(project, file);
+  return entities;
+}
+
+async function pairOff(project, file) {
   const [[unpaired, entities, clusters, pairs]] = await project.sql(`
     SELECT
       count(*) FILTER (entity_id IS NULL OR cluster_id IS NULL),

@@ -74,6 +74,15 @@ export const visits = (from, to, size, shared = 0) =>
       FROM range(${from}, ${to}) AS numbers(n)
     )`);
 
+/** The same visits, with a column for each type. */
+export const inWideForm = (rows) => `
+  SELECT
+    event_id, ${["anonymous_id", "email", "user_id"].map((type) => `max(identifier_value) FILTER (identifier_type = '${type}') AS ${type}`).join(", ")},
+    occurred_at, _ingested_at
+  FROM (${rows})
+  GROUP BY event_id, occurred_at, _ingested_at
+  ORDER BY _ingested_at`;
+
 const pairs = (size, cookie) =>
   longForm(`
     SELECT n // 2 AS visit, 'anonymous_id' AS identifier_type, md5('cookie' || (${cookie})) AS identifier_value
