@@ -11,8 +11,8 @@ function project(warehouse: object) {
   return new Workspace({ "nexus.yml": JSON.stringify({ warehouse, incremental: true, sources }) });
 }
 
-const limitSeen = async (space: Workspace) =>
-  String(await space.sql("SELECT identifier_value FROM nexus_resolved_identifiers WHERE identifier_type = 'seen'"));
+const limitSeen = (space: Workspace) =>
+  space.sql("SELECT identifier_value FROM nexus_resolved_identifiers WHERE identifier_type = 'seen'");
 
 /** Filling gigabytes would be slow, so the hash of a text that holds `part` runs out of memory under that `limit`. */
 const shortOfMemory = (part: string, limit: string) => `
@@ -26,7 +26,7 @@ test.each([
 ])("a run under %j has %s", async (warehouse, limit) => {
   const space = project(warehouse);
   await space.nexus().run();
-  expect(await limitSeen(space)).toBe(limit);
+  expect(await limitSeen(space)).toEqual([[limit]]);
 });
 
 test.each([

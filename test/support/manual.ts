@@ -78,7 +78,7 @@ export class Reader extends Workspace {
   }
 
   private async query(select: string, table: string | undefined) {
-    const rows = (await this.sql(select)).map((row) => row.map((cell) => String(cell ?? "")).join(" | "));
+    const rows = ((await this.sql(select)) as string[][]).map((row) => row.join(" | "));
     if (!table) return;
     const shown = table.trim().split("\n").slice(2).map(cellsOf);
     expect(rows.map(squeezed), select).toEqual(shown.map((row) => expect.stringMatching(patternOf(row.join(" | ")))));
