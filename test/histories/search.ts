@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import fc from "fast-check";
 
-/** For each of the three searches. */
+/** For each of the searches. */
 const LONG_RUN_SECONDS = 200;
 
 /** The switches of docs/testing.md. `npm run test:histories` sets the mode. */

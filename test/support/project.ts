@@ -77,6 +77,7 @@ export class Project {
     readonly connection: Connection,
     /** Removes the schema before the test ends, for a test that makes many. */
     readonly remove: () => Promise<void>,
+    private readonly around: TestWarehouse["around"] = (nexus) => nexus,
   ) {
     // For the check in tour-check.ts.
     onTestFinished(({ task }) => void (task.meta.statements = [...(task.meta.statements ?? []), ...this.sent]));
@@ -89,7 +90,7 @@ export class Project {
     const remove = () => (removal ??= connection.close().then(removeSchema));
     onTestFinished(remove);
     if (warehouse.setUp) await connection.execute({ name: "test", sql: written(warehouse.setUp) });
-    return [settings, connection, remove] as const;
+    return [settings, connection, remove, warehouse.around] as const;
   }
 
   static async create(warehouse: TestWarehouse, config = {}) {
@@ -118,7 +119,7 @@ export class Project {
         return wrap(watched(patched(own, { usage, close: async () => {} })));
       }
     }
-    return new Wrapped({ config: { ...this.config, warehouse: this.settings as any }, ...hooks });
+    return this.around(new Wrapped({ config: { ...this.config, warehouse: this.settings as any }, ...hooks }), this);
   }
 
   /** The text of a `query:` over this project's tables. */

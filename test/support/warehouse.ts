@@ -10,6 +10,8 @@ export interface TestWarehouse {
   samples?: number;
   /** A statement for the start of the test's own connection. */
   setUp?: string;
+  /** Stands between a project and its library calls. */
+  around?: (nexus: any, project: any) => any;
   /** Makes an empty schema. `settings` is the config's `warehouse:` block for it. */
   create(): Promise<{ settings: Record<string, unknown>; remove: () => Promise<void> }>;
 }
