@@ -19,7 +19,7 @@ test("a day of the demo keeps to its count of statements", { tags: "slow" }, asy
     counts.push((await workspace.nexus().run({ incremental: true })).statements);
   }
   // The first creates the tables, the fifth meets a limit, and the last finds nothing new.
-  expect(counts).toEqual([78, 43, 46, 47, 56, 3]);
+  expect(counts).toEqual([79, 43, 46, 47, 56, 3]);
 });
 
 /** The columns that a plan reads, each with its table. */

@@ -156,13 +156,13 @@ class DuckDbConnection implements Connection {
     return isStoredTable(this.driver, render(relation, this.dialect));
   }
 
-  async openFiles(source: FileSource): Promise<OpenFiles> {
+  openFiles(source: FileSource): Promise<OpenFiles> {
     this.files ??= import("./files/reader.js").then(
       ({ FileReader }) => new FileReader(this.driver, this.place.directory),
     );
     const { signal } = this.inFlight;
-    const files = await this.files;
-    return this.withinBudget(() => this.explained(files.open(source, signal)));
+    const { files } = this;
+    return this.withinBudget(() => this.explained(files.then((reader) => reader.open(source, signal))));
   }
 
   copyToFile(statement: Statement, job: FileJob): Promise<Written> {
