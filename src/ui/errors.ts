@@ -41,7 +41,8 @@ export const errorDocument = ({ code, message, suggestions }: NexusError) => ({
 
 export function printError(error: NexusError, json: boolean): void {
   if (json) return printJson(errorDocument(error));
-  const label = error.exitCode === 3 ? "" : "Error: ";
+  const isFault = error.exitCode !== 3 && error.code !== "confirmation_required";
+  const label = isFault ? "Error: " : "";
   const message = error.message.replaceAll("\n", `\n${" ".repeat(label.length)}`);
   printLines(process.stderr, [label + message, ...remedyLines(error.suggestions)]);
 }

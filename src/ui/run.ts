@@ -16,11 +16,11 @@ function headline({ outcome, run_id, epoch }: RunResult): string {
   return epoch === null ? `Run ${run_id} rebuilt from scratch, with no log` : `Run ${run_id} committed, epoch ${epoch}`;
 }
 
-function describeFact({ name, ...counts }: RunResult["facts"][number]): string[] {
+function describeFact({ name, ...counts }: RunResult["facts"][number], isPreview: boolean): string[] {
   const parts = Object.entries(counts).flatMap(([what, count]) =>
     count > 0 ? `${formatCount(count)} ${what.replaceAll("_", " ")}` : [],
   );
-  return parts.length > 0 ? [`Fact ${name}: ${parts.join(", ")}.`] : [];
+  return parts.length > 0 ? [`Fact ${name}${isPreview ? " would have" : ""}: ${parts.join(", ")}.`] : [];
 }
 
 function describeParts({ parts = [] }: RunResult): string[] {
@@ -146,7 +146,7 @@ export function describeRun(result: RunResult): string[] {
     isOfRulesAlone(result)
       ? `${headline(result)}: new rules changed ${counted(result.profiles_changed ?? 0, "profile")}.`
       : `${headline(result)}: ${describeOutcome(result)}.`,
-    ...result.facts.flatMap(describeFact),
+    ...result.facts.flatMap((fact) => describeFact(fact, result.outcome === "dry_run")),
     ...describeWithdrawal(result),
     ...describeRegroupings(result),
     ...describeIdChanges(result),

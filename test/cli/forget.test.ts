@@ -12,6 +12,7 @@ test("a list is previewed with all that would go, and then honoured with further
   const args = ["forget", "--from", "requests.txt", "--whole-entity"];
   const preview = await space.cli(args);
   expect(preview.code).toBe(2);
+  expect(preview.stderr).toMatch(/^This was a preview\.$/m);
   expect(preview.stdout).toMatch(
     /Would erase.*\nemail:Ada@x.test +email:ada@x.test +web\n +user_id:u1\n.*nothing stored/,
   );
