@@ -21,7 +21,7 @@ import { STORED, Tables } from "../store/overlay.js";
 import { everyBareRow, withSpellings } from "../store/rows.js";
 import { LOG, RECORDS, SPELLINGS, TYPE_AND_VALUE } from "../store/tables.js";
 import { VERSION } from "../store/versions.js";
-import { targetsIn } from "./requests.js";
+import { targetsIn } from "./subjects.js";
 
 // Where a forget looks among the stored rows, and what it does to the log and the ledger.
 

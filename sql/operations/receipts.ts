@@ -5,7 +5,7 @@ import { isIn, where } from "../relations.js";
 import { tableOf } from "../store/literals.js";
 import { VALIDITY } from "../store/tables.js";
 import { isTarget } from "./forget.js";
-import { targetsIn } from "./requests.js";
+import { targetsIn } from "./subjects.js";
 
 /** What the entities share with others, and so keep: quarantined and shared members, and temporal identifiers that they have held. */
 export const listSpared = (subjects: Sql, entities: Sql): Statement => ({

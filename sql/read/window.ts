@@ -108,7 +108,7 @@ const extent = sql`
   MIN(micros) AS lowest,
   MAX(micros) AS highest`;
 
-export interface Reading {
+export interface PolledFeed {
   readonly feed: Feed;
   readonly range: StampRange;
   readonly watermark: Stamp | null;
@@ -116,7 +116,7 @@ export interface Reading {
   readonly known: boolean;
 }
 
-function pollOne({ feed, range, watermark, known }: Reading, place: number): Sql {
+function pollOne({ feed, range, watermark, known }: PolledFeed, place: number): Sql {
   const stamp = epochMicros(stampOf(feed));
   const written = typeof feed.stamp === "string" ? nullOf("text") : present(textOf(feed.stamp));
   return sql`
@@ -139,13 +139,13 @@ function pollOne({ feed, range, watermark, known }: Reading, place: number): Sql
 }
 
 /** Counts and checksums each feed's window, either side of its watermark. */
-export const poll = (readings: readonly Reading[]): Statement => ({
+export const poll = (feeds: readonly PolledFeed[]): Statement => ({
   name: "poll sources",
-  sql: unionAll(readings.map(pollOne)),
+  sql: unionAll(feeds.map(pollOne)),
 });
 
 /** The one read that a run builds on: everything after it sees the same rows. */
-export const copyWindow = ({ feed, range }: Pick<Reading, "feed" | "range">): Sql => sql`
+export const copyWindow = ({ feed, range }: Pick<PolledFeed, "feed" | "range">): Sql => sql`
   SELECT
     ${listLines([sql`${stampOf(feed)} AS ${STAMP}`, ...feed.columns.map(storable)])}
   ${sourceRows(feed, range)}`;
@@ -155,7 +155,7 @@ export const stampedAfter = (window: Sql, stamp: Stamp): Sql =>
 
 export const stampedRows = (window: Sql): Sql => sql`(SELECT * FROM ${window} WHERE ${STAMP} IS NOT NULL)`;
 
-export interface Window extends Reading {
+export interface Window extends PolledFeed {
   readonly table: Sql;
   /** The columns in which to look for values that the loader has left out. */
   readonly fillable: readonly Column[];

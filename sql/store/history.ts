@@ -9,14 +9,14 @@ import { RECORDS, ROWS } from "./tables.js";
 import { SOURCE_VERSIONS } from "./version-tables.js";
 
 /** A table that grows with history, roughly in the order of its stamp, and that a batch probes by a narrow key. */
-export interface History {
+export interface ProbedTable {
   readonly table: TableDefinition;
   readonly key: string;
   readonly stamp: string;
 }
 
 /** The stamps between which rows with one of `keys` are stored. It reads all history, but only two narrow columns. */
-export const findStamps = ({ table, key, stamp }: History, keys: Sql): Question =>
+export const findStamps = ({ table, key, stamp }: ProbedTable, keys: Sql): Question =>
   question(
     `probe ${table.name}`,
     { lowest: epochMicros(sql`MIN(${word(stamp)})`), highest: epochMicros(sql`MAX(${word(stamp)})`) },
@@ -30,6 +30,6 @@ export const findStamps = ({ table, key, stamp }: History, keys: Sql): Question 
 export const within = (stamp: Sql, { from, to }: StampRange): Sql =>
   allOf([...(from ? [sql`${stamp} >= ${timestamp(from)}`] : []), ...(to ? [sql`${stamp} <= ${timestamp(to)}`] : [])]);
 
-export const ROW_HISTORY: History = { table: ROWS, key: "edge_key", stamp: "_ingested_at" };
-export const RECORD_HISTORY: History = { table: RECORDS, key: "probe_key", stamp: "stamp" };
-export const VERSION_HISTORY: History = { table: SOURCE_VERSIONS, key: "probe_key", stamp: "stamp" };
+export const ROW_HISTORY: ProbedTable = { table: ROWS, key: "edge_key", stamp: "_ingested_at" };
+export const RECORD_HISTORY: ProbedTable = { table: RECORDS, key: "probe_key", stamp: "stamp" };
+export const VERSION_HISTORY: ProbedTable = { table: SOURCE_VERSIONS, key: "probe_key", stamp: "stamp" };

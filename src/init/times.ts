@@ -26,12 +26,12 @@ const BUSINESS_TIMES = [
 const CHECKED_TABLE_ROWS = 100_000;
 const YEAR_LAST = /^\d\d?[-/.]\w{1,3}[-/.](\d\d|\d{4})\b/;
 
-interface Reading {
+interface TimeColumn {
   readonly column: SampledColumn;
   readonly dateOrder: DateOrder | undefined;
 }
 
-interface Tally extends Reading {
+interface Tally extends TimeColumn {
   readonly checked: number;
   readonly filled: number;
   readonly readable: number;
@@ -45,7 +45,7 @@ function ranked(columns: readonly SampledColumn[], names: readonly RegExp[]): Sa
 
 /** Tries the columns as a run would read them. Where the warehouse would bill for that, the sample has to do. */
 async function tally(session: Session, sample: Sample, columns: readonly SampledColumn[]): Promise<Tally[]> {
-  const readings = columns.flatMap((column): Reading[] =>
+  const readings = columns.flatMap((column): TimeColumn[] =>
     column.values.some((value) => YEAR_LAST.test(value))
       ? [
           { column, dateOrder: "dmy" },

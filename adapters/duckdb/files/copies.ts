@@ -1,38 +1,15 @@
-import { createReadStream, createWriteStream, lstatSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { hostname, tmpdir } from "node:os";
+import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { failure, messageOf } from "../../errors.js";
+import { createPrivateFolder, removeAbandonedFolders, removePrivateFolder } from "../../private-folder.js";
 import { brokenRow, chunksOf, countLineFeeds, type SourceFile } from "./file.js";
 
 const PREFIX = "nexus-files-";
-/** Containers may share a temporary folder, and a process id means something only on its own host. */
-const HOST = hostname().replace(/\W/g, "_");
-const DAY_MS = 86_400_000;
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
-  }
-}
-
-/** Removes the copies that killed runs left. */
-export function removeAbandonedCopies(): void {
-  try {
-    for (const name of readdirSync(tmpdir())) {
-      const [, host, pid] = new RegExp(`^${PREFIX}(\\w*)-(\\d+)-`).exec(name) ?? [];
-      const stats = pid ? lstatSync(join(tmpdir(), name)) : undefined;
-      if (!stats || stats.uid !== (process.getuid?.() ?? 0)) continue;
-      const abandoned = (host === HOST && !isRunning(Number(pid))) || Date.now() - stats.mtimeMs > DAY_MS;
-      if (abandoned) rmSync(join(tmpdir(), name), { recursive: true, force: true });
-    }
-  } catch {
-    // Tidying must not stop a run; the next one tries again.
-  }
-}
+export const removeAbandonedCopies = (): void => removeAbandonedFolders(tmpdir(), PREFIX);
 
 /** Private copies of the files that DuckDB cannot safely read as they are. */
 export class Copies {
@@ -41,7 +18,7 @@ export class Copies {
 
   async write(file: SourceFile, content: AsyncIterable<string | Buffer>, signal: AbortSignal): Promise<SourceFile> {
     try {
-      this.folder ??= mkdtempSync(join(tmpdir(), `${PREFIX}${HOST}-${process.pid}-`));
+      this.folder ??= createPrivateFolder(tmpdir(), PREFIX);
       const path = join(this.folder, String(this.count++));
       await pipeline(content, createWriteStream(path), { signal });
       return { ...file, path, bytes: statSync(path).size };
@@ -53,7 +30,7 @@ export class Copies {
   }
 
   remove(): void {
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    if (this.folder) removePrivateFolder(this.folder);
   }
 }
 

@@ -18,21 +18,17 @@ import {
   rowsAtStake,
   storedCells,
 } from "../../../sql/operations/forget.js";
+import { forgetDecisions, newDecisions } from "../../../sql/operations/forget-decisions.js";
 import { formerIdentifiers } from "../../../sql/operations/former.js";
 import { listReceipts, sourcesOf } from "../../../sql/operations/receipts.js";
 import {
   findEmptyRequest,
-  forgetDecisions,
   judgeRequests,
   namedEntities,
   namedIdentifiers,
-  newDecisions,
-  oddAddresses,
   requestedEntities,
-  seedsOf,
-  subjectsOf,
-  withHashedSubjects,
 } from "../../../sql/operations/requests.js";
+import { oddAddresses, seedsOf, subjectsOf, withHashedSubjects } from "../../../sql/operations/subjects.js";
 import { admittedRows } from "../../../sql/read/batch.js";
 import { hashedTypes } from "../../../sql/read/hashes.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";

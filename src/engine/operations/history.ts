@@ -39,7 +39,7 @@ import type { WorkedRun } from "../write.js";
 import { formerForm } from "./former-form.js";
 
 /** The tables of the epoch before, and what of them today's config can take over. */
-export interface History {
+export interface FormerEpoch {
   readonly before: State;
   readonly inheritances: readonly Inheritance[];
 }
@@ -54,7 +54,11 @@ export function guardHistory(state: State): void {
   );
 }
 
-export async function historyOf(session: Session, before: State, deliveries: readonly Delivery[]): Promise<History> {
+export async function historyOf(
+  session: Session,
+  before: State,
+  deliveries: readonly Delivery[],
+): Promise<FormerEpoch> {
   const inheritances: Inheritance[] = [];
   const configured = groupBy(session.config.sources, ({ source }) => source);
   for (const parts of configured) {
@@ -117,7 +121,7 @@ export async function takeInWithHistory(
   session: Session,
   base: State,
   deliveries: readonly Delivery[],
-  { before, inheritances }: History,
+  { before, inheritances }: FormerEpoch,
 ): Promise<Taken> {
   let { tables } = base;
   const inherit = async (table: TableDefinition, selects: readonly Sql[]) => {

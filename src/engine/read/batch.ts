@@ -17,7 +17,7 @@ import type { Seen } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import { warnOfInvalid } from "./invalid.js";
-import type { OfferedRows, Reading, Staged } from "./stage.js";
+import type { OfferedRows, Passage, Staged } from "./stage.js";
 import { stage } from "./stage.js";
 import { checkTypes } from "./types.js";
 import type { Delivery } from "./window.js";
@@ -69,17 +69,17 @@ export async function* stageIdentifiers(
   base: State,
   sources: readonly Delivery<BoundSource>[],
   offer: OfferedRows,
-  reading: Reading,
+  passage: Passage,
 ): Asking<ReadBatch> {
   const deliveries = sources.filter(({ feed }) => givesIdentifiers(feed.form));
-  const staged = yield* stage(session, offer, reading);
+  const staged = yield* stage(session, offer, passage);
   const tally = yield tallyBatch(staged, MAX_TYPE_PAIRS + 1);
 
   const distinct = (rows: readonly Fields[], column: string) =>
     new Set(rows.flatMap((row) => row.optionalText(column) || []));
   const admitted = tally.filter((row) => row.optionalText("problem") === null);
   const seen = {
-    sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 || reading.history ? feed.source : []))),
+    sources: new Set(deliveries.flatMap(({ feed, rowCount }) => (rowCount > 0 || passage.history ? feed.source : []))),
     identifierTypes: distinct(tally, "identifier_type"),
     entityTypes: distinct(admitted, "entity_type"),
   };

@@ -1,4 +1,4 @@
-import { AMBIGUOUS_DATE, poll, type Reading } from "../../../sql/read/window.js";
+import { AMBIGUOUS_DATE, type PolledFeed, poll } from "../../../sql/read/window.js";
 import { addMicros, microsOf, type Stamp, type StampRange } from "../../../sql/stamp.js";
 import type { Fields } from "../fields.js";
 import { counted } from "../phrases.js";
@@ -7,7 +7,7 @@ import { type Fingerprint, fingerprintOf, type Mark } from "../store/state.js";
 import type { BoundFeed } from "./bind.js";
 import { type FeedFault, feedFault } from "./faults.js";
 
-export interface PlannedRead extends Reading {
+export interface PlannedRead extends PolledFeed {
   readonly feed: BoundFeed;
   readonly mark: Mark | undefined;
   /** Whether every row of the range is offered, even those known to be absorbed. */
@@ -65,7 +65,7 @@ export const planReplay = (feed: BoundFeed, stored: Mark | undefined, range: Sta
 });
 
 /** Pairs each read with its row of a statement that gives one per feed. */
-export function byFeed<Read extends Reading>(
+export function byFeed<Read extends PolledFeed>(
   reads: readonly Read[],
   rows: readonly Fields[],
 ): (readonly [Read, Fields])[] {

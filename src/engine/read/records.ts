@@ -16,7 +16,7 @@ import { nextRunId, type State } from "../store/state.js";
 import type { BoundSource } from "./bind.js";
 import type { ScrubbedRows } from "./erase.js";
 import { scrubRecords } from "./erase.js";
-import type { Reading } from "./stage.js";
+import type { Passage } from "./stage.js";
 import { screenUndone } from "./undone.js";
 import type { Delivery } from "./window.js";
 
@@ -28,7 +28,7 @@ export interface RecordMerge {
   readonly changes: readonly TableChange[];
 }
 
-interface RecordReading extends Reading {
+interface RecordPassage extends Passage {
   /** The identifier rows that came with the records, where erasure has been through them. */
   readonly rows: ScrubbedRows | undefined;
   /** The records of the rows that keyed sources have set aside, and have warned of. */
@@ -42,11 +42,11 @@ export async function* mergeRecords(
   session: Session,
   base: State,
   deliveries: readonly Delivery<BoundSource>[],
-  { erasure, readsUndone, ...reading }: RecordReading,
+  { erasure, readsUndone, ...passage }: RecordPassage,
 ): Asking<RecordMerge | undefined> {
   const selects = [
     ...deliveries.flatMap(({ feed, rows }) => offerRecords(feed, feed.form, rows, session.config.identifiers)),
-    ...reading.rejected,
+    ...passage.rejected,
   ];
   if (selects.length === 0) return undefined;
   session.progress("events, traits and relationships");
@@ -60,7 +60,7 @@ export async function* mergeRecords(
   const offer = { store: RECORD_STORE, rows: offered, held: base.tables.read(RECORDS) };
   const { rows: select, changes } = await screenUndone(session, base.tables, offer, readsUndone);
   const columns = hashedColumns(RECORD_STORE);
-  const scrubbed = erasure && (await scrubRecords(session, erasure, { select, columns }, reading.rows));
+  const scrubbed = erasure && (await scrubRecords(session, erasure, { select, columns }, passage.rows));
   const rows = scrubbed?.versions ?? select;
   const near = isFirst ? undefined : yield* storedNear(RECORD_HISTORY, offeredKeys(rows));
   const held = near && { rows: base.tables.read(RECORDS, near), revisit: [] };

@@ -61,7 +61,7 @@ export interface Staged extends Spelled, Pick<OfferedRows, "tables" | "cleaned" 
 }
 
 /** What rows meet on their way in. */
-export interface Reading {
+export interface Passage {
   readonly erasure: Erasure | undefined;
   readonly readsUndone: boolean | undefined;
   /** Further raw rows, from an earlier epoch. */
@@ -93,7 +93,7 @@ export async function offerIdentifiers(
   session: Session,
   base: State,
   sources: readonly Delivery<BoundSource>[],
-  { erasure, readsUndone, history, hasRestamped }: Reading,
+  { erasure, readsUndone, history, hasRestamped }: Passage,
 ): Promise<OfferedRows | undefined> {
   const { identifiers } = session.config;
   const { salt, restoresIds } = base.rules;
@@ -137,7 +137,7 @@ export async function offerIdentifiers(
 }
 
 /** Gives each row once, beside the stored rows of the same edges. */
-export async function* stage(session: Session, offer: OfferedRows, { readsUndone }: Reading): Asking<Staged> {
+export async function* stage(session: Session, offer: OfferedRows, { readsUndone }: Passage): Asking<Staged> {
   const { offered, keys, tables, cleaned, scrubbed, screened } = offer;
   const near = tables.isEmpty(ROWS) ? undefined : keys ? yield* storedNear(ROW_HISTORY, keys) : sql`TRUE`;
   const batch = await fold(session, offered, tables, near);
