@@ -1,6 +1,6 @@
 import type { TableDefinition } from "../dialect.js";
 import type { Sql, Statement } from "../fragment.js";
-import { integer, list, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
+import { allOf, integer, list, sameColumns, sql, subquery, text, unionAll, word, words } from "../fragment.js";
 import { firstPer, isIn, where } from "../relations.js";
 import type { TableChange } from "../store/change.js";
 import { isKind } from "../store/decisions.js";
@@ -8,9 +8,11 @@ import { READS, RUNS } from "../store/ledger-tables.js";
 import { columnsOf, tableOf } from "../store/literals.js";
 import { STORED, Tables } from "../store/overlay.js";
 import { bareRows, everyBareRow, rowsCarrying, withSpellings } from "../store/rows.js";
+import type { Keyed } from "../store/source-versions.js";
+import { heldVersionsOf, links } from "../store/source-versions.js";
 import { ROWS } from "../store/tables.js";
 import { asVersions } from "../store/undone.js";
-import { FORMER_STANDINGS, UNDONE } from "../store/version-tables.js";
+import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE } from "../store/version-tables.js";
 import { listedIn, VERSION } from "../store/versions.js";
 
 // What one run brought.
@@ -75,6 +77,26 @@ export function spentStandings(table: TableDefinition, versions: Sql, runId: num
   ];
   const rows = subquery(unionAll(spent.map((part) => sql`SELECT ${words(on)} FROM ${part} AS spent`)));
   return { table: FORMER_STANDINGS, remove: { rows, on } };
+}
+
+/** The standings that a run gave to versions which came again later. */
+export const standingsOfRun = (tables: Tables, runId: number): Sql =>
+  tables.read(FORMER_STANDINGS, sql`brought_run_id = ${integer(runId)}`);
+
+/**
+ * Where every version links, each does as of its first arrival. These are the ones that first came with the run and
+ * came again later, as `turnedVersions` with the stamp of their next arrival. `tables` lack the run's standings.
+ */
+export function versionsFirstBrought(keyed: Keyed, tables: Tables, runId: number): Sql {
+  const spent = standingsOfRun(STORED, runId);
+  const isAmong = (versions: Sql): Sql => allOf([isIn("probe_key", versions), isIn("payload_hash", versions)]);
+  const arrivals = [sql`linking`, standingsIn(SOURCE_VERSIONS, tables, isAmong(sql`linking`))];
+  return sql`
+    WITH linking AS ${heldVersionsOf(keyed, tables, allOf([isAmong(spent), links(keyed)]))}
+    SELECT payload_hash, MIN(stamp) AS stamp, TRUE AS is_linking
+    FROM ${subquery(unionAll(arrivals.map((part) => sql`SELECT payload_hash, stamp, brought_run_id FROM ${part} AS a`)))} AS arrivals
+    GROUP BY payload_hash
+    HAVING MIN(brought_run_id) > ${integer(runId)}`;
 }
 
 export const quarantinedIn = (runId: number): Sql => sql`${isKind("quarantine")} AND run_id = ${integer(runId)}`;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { crm, entitiesOf, expectFindings } from "../support/crm.js";
 import { limited } from "../support/limited.js";
-import { incremental, Project } from "../support/project.js";
+import { day, incremental, Project } from "../support/project.js";
 import { expectSound, loaded, traitValues, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 
@@ -118,6 +118,30 @@ export const undoScenarios = (warehouse: TestWarehouse) =>
       await project.nexus().undo(3, yes);
       expect(await project.mapping()).toEqual(before);
       expect(await traitValues(project)).toEqual(["Ann", "Bob"]);
+      await expectSound(project);
+    });
+
+    test("dates a kept version by its next arrival, and withdraws it with its last @tour", async () => {
+      const { project, append } = await crm(warehouse, { former_links: "keep" });
+      for (const [at, email] of ["cy@x.test", "typo@x.test", "cy@x.test"].entries())
+        await append(at + 2, ["cy", email]);
+      await project.nexus().undo(2, yes);
+      expect(await project.read("nexus_entities", ["first_seen_at", "last_seen_at"])).toContainEqual([day(3), day(4)]);
+      await project.nexus().undo(4, yes);
+      expect(await entitiesOf(project)).toBe("ann@ ann, bob@ bob, typo@ cy");
+      await expectSound(project);
+    });
+
+    test("of a version that came again later keeps it from coming back", { tags: "slow" }, async () => {
+      const { project, append } = await crm(warehouse);
+      for (const [at, email] of ["cy@x.test", "typo@x.test", "cy@x.test"].entries())
+        await append(at + 2, ["cy", email]);
+      const before = await project.mapping();
+      await project.nexus().undo(2, yes);
+      expect(await project.mapping()).toEqual(before);
+      await expect(project.nexus().undo(2, yes)).rejects.toThrow(/undone/);
+      for (const run of [3, 4]) await project.nexus().undo(run, yes);
+      expect(await entitiesOf(project)).toBe("ann@ ann, bob@ bob");
       await expectSound(project);
     });
 

@@ -8,24 +8,26 @@ import {
   rowsBrought,
   rowsInQuarantine,
   spentStandings,
+  standingsOfRun,
   versionsBrought,
+  versionsFirstBrought,
 } from "../../../sql/operations/undo.js";
 import { countRows } from "../../../sql/relations.js";
 import { priorInEpoch } from "../../../sql/resolve/ids.js";
 import { dropDecisions } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
-import { STORED } from "../../../sql/store/overlay.js";
+import { STORED, Tables } from "../../../sql/store/overlay.js";
 import { keysOf } from "../../../sql/store/retract.js";
 import { ofSources } from "../../../sql/store/source-versions.js";
 import { DECISIONS, RECORDS } from "../../../sql/store/tables.js";
-import { SOURCE_VERSIONS, UNDONE } from "../../../sql/store/version-tables.js";
+import { FORMER_STANDINGS, SOURCE_VERSIONS, UNDONE } from "../../../sql/store/version-tables.js";
 import { counted } from "../phrases.js";
 import type { Operation } from "../pipeline.js";
 import type { FactOffer } from "../read/intake.js";
 import type { Retraction } from "../read/retract.js";
 import { prepareRetraction, retractRecords, retractSourceVersions } from "../read/retract.js";
 import type { Withdrawal } from "../read/withdraw.js";
-import { changing, dropRows, noWithdrawal, toResolve } from "../read/withdraw.js";
+import { changing, dropRows, followVersions, noWithdrawal, toResolve } from "../read/withdraw.js";
 import type { Delta } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import { keyedSources } from "../store/rules.js";
@@ -87,14 +89,12 @@ async function takeBack(session: Session, base: State, run: Undoable): Promise<D
   }
   for (const one of keyed) {
     const versions = await retract(SOURCE_VERSIONS, ofSources([one.source]));
-    undone = await retractSourceVersions(
-      session,
-      undone,
-      one,
-      versions,
-      thisRun,
-      runId > base.rebuiltRunId ? runId : 0,
-    );
+    const since = runId > base.rebuiltRunId ? runId : 0;
+    undone = await retractSourceVersions(session, undone, one, versions, thisRun, since);
+    if (one.keepsFormerLinks && !base.tables.isEmpty(FORMER_STANDINGS)) {
+      const redated = await session.scratch("versions first brought", versionsFirstBrought(one, undone.tables, runId));
+      undone = await followVersions(session, undone, [sql`SELECT * FROM ${redated}`], thisRun);
+    }
   }
   const offers: FactOffer[] = [];
   for (const layout of run.facts) {
@@ -102,13 +102,20 @@ async function takeBack(session: Session, base: State, run: Undoable): Promise<D
     undone = changing(undone, change);
     if (count > 0) offers.push({ layout, revisit: keysOf(versions), undone: count });
   }
-  if (undone.tables.count(UNDONE) === base.tables.count(UNDONE)) throw nothingToUndo(run);
+  if (!(await hasTakenAny(session, base.tables, undone.tables, runId))) throw nothingToUndo(run);
 
   const freed = await liftQuarantines(session, undone, runId);
   // An entity that gets rows back is reopened too, so that its former id can return.
   const resolving = await toResolve(session, base, { ...freed, lost: [...freed.lost, ...freed.revived] }, undefined);
   const prior = { ...priorInEpoch(base.epoch, thisRun), undoing: { epoch: base.epoch, runId } };
   return { ...resolving, offers, prior };
+}
+
+/** A run whose versions all came again later is still to be undone, or an undo of that return would restore them. */
+async function hasTakenAny(session: Session, before: Tables, after: Tables, runId: number): Promise<boolean> {
+  if (after.count(UNDONE) !== before.count(UNDONE)) return true;
+  const found = await session.one(countRows({ had: standingsOfRun(before, runId), has: standingsOfRun(after, runId) }));
+  return found.count("has") < found.count("had");
 }
 
 /** The rows that the run's quarantines have held back ask to link again. An identifier that is still over its limit goes back in. */
