@@ -46,18 +46,16 @@ function describeRequests({ requests = [], outcome }: RunResult): string[] {
 function describeCounts(result: RunResult): string[] {
   const { kind, born, accreted, merged, repointed, reobserved, split } = result;
   const merges = `${formatCount(merged)} merged${merged > 0 ? ` (${counted(repointed, "identifier")} repointed)` : ""}`;
+  const splitOff = `${counted(split, "entity", "entities")} split off`;
+  const [anyMerges, anySplitOff] = [merged > 0 ? [merges] : [], split > 0 ? [splitOff] : []];
   if (kind === "split" || kind === "forget") {
-    return [
-      `${counted(split, "entity", "entities")} split off`,
-      ...(merged > 0 ? [merges] : []),
-      ...(kind === "forget" ? [`${counted(result.removed, "identifier")} removed`] : []),
-    ];
+    return [splitOff, ...anyMerges, ...(kind === "forget" ? [`${counted(result.removed, "identifier")} removed`] : [])];
   }
   const splits = split > 0 ? [`${counted(split, "entity", "entities")} took identifiers that split from another`] : [];
-  if (kind === "undo") return [`${counted(split, "entity", "entities")} split off`, ...(merged > 0 ? [merges] : [])];
+  if (kind === "undo") return [`undo of run ${result.undone_run_id}`, ...anySplitOff, ...anyMerges];
   if (kind === "merge")
     return [merged + split > 0 ? merges : "the two are one entity already, and will stay so", ...splits];
-  if (kind === "lift") return [merges, ...(split > 0 ? [`${counted(split, "entity", "entities")} split off`] : [])];
+  if (kind === "lift") return [merges, ...anySplitOff];
   return [
     `${formatCount(born)} born`,
     `${formatCount(accreted)} accreted`,
