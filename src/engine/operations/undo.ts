@@ -111,7 +111,7 @@ async function takeBack(session: Session, base: State, run: Undoable): Promise<D
   return { ...resolving, offers, prior };
 }
 
-/** A run whose versions all came again later is still to be undone, or an undo of that return would restore them. */
+/** A run whose versions all came again later leaves only standings. Were they kept, an undo of the return would restore them. */
 async function hasTakenAny(session: Session, before: Tables, after: Tables, runId: number): Promise<boolean> {
   if (after.count(UNDONE) !== before.count(UNDONE)) return true;
   const found = await session.one(countRows({ had: standingsOfRun(before, runId), has: standingsOfRun(after, runId) }));
