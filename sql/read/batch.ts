@@ -5,7 +5,6 @@ import {
   list,
   nullOf,
   type Sql,
-  type Statement,
   sameColumns,
   sql,
   subquery,
@@ -129,23 +128,6 @@ export function withStoredRows(offered: Sql, tables: Tables, near: Sql): Sql {
     )
     ${eachOnce(subquery(unionAll([sql`SELECT * FROM offered`, storedAsBatch(stored)])))}`;
 }
-
-/** The rows of the edges in which one may be repeated, each once. Comparing all of a history's rows in full is slow. */
-export function repeatedEdges(batch: Sql): Sql {
-  const repeated = sql`(SELECT edge_key FROM ${batch} GROUP BY edge_key, identifier_id HAVING COUNT(*) > 1)`;
-  return eachOnce(where(batch, isIn("edge_key", repeated)));
-}
-
-/** A batch that stays one plain table is much quicker to read than a union. Each statement is safe to send twice. */
-export const replaceEdges = (batch: Sql, rows: Sql): Statement[] => [
-  { name: "take out repeats", sql: sql`DELETE FROM ${batch} WHERE ${isIn("edge_key", rows)}` },
-  {
-    name: "put back each once",
-    sql: sql`
-      INSERT INTO ${batch} (${words(BATCH_COLUMNS)})
-      SELECT r.* FROM ${rows} AS r LEFT JOIN ${batch} AS b ON b.edge_key = r.edge_key WHERE b.edge_key IS NULL`,
-  },
-];
 
 export const admittedRows = (batch: Sql): Sql => where(batch, sql`problem IS NULL`);
 

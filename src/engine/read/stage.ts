@@ -9,10 +9,9 @@ import {
   edgeKeysOf,
   joinFeeds,
   offerRows,
-  repeatedEdges,
-  replaceEdges,
   withStoredRows,
 } from "../../../sql/read/batch.js";
+import { narrowBatch, repeatedEdges, replaceEdges, wholeBatch } from "../../../sql/read/first-batch.js";
 import type { SourceForm } from "../../../sql/read/form.js";
 import { hashedTypes, hashSpellings, withHashes } from "../../../sql/read/hashes.js";
 import { returningRows } from "../../../sql/read/returns.js";
@@ -40,6 +39,7 @@ import type { Delivery } from "./window.js";
 export interface OfferedRows {
   /** A SELECT of them as a batch, repeats and all. */
   readonly offered: Sql;
+  readonly runId: number;
   /** A SELECT of their `edge_key`s. Absent where stored rows have just changed, which a probe would miss. */
   readonly keys: Sql | undefined;
   /** With what has been changed for them. */
@@ -125,6 +125,7 @@ export async function offerIdentifiers(
   const keys = scrubbed ? sql`SELECT edge_key FROM ${scrubbed.rows}` : edgeKeysOf(raw);
   return {
     offered,
+    runId,
     keys: tables === base.tables && !hasRestamped ? keys : undefined,
     tables,
     cleaned: all,
@@ -138,9 +139,11 @@ export async function offerIdentifiers(
 
 /** Gives each row once, beside the stored rows of the same edges. */
 export async function* stage(session: Session, offer: OfferedRows, { readsUndone }: Passage): Asking<Staged> {
-  const { offered, keys, tables, cleaned, scrubbed, screened } = offer;
+  const { offered, runId, keys, tables, cleaned, scrubbed, screened } = offer;
   const near = tables.isEmpty(ROWS) ? undefined : keys ? yield* storedNear(ROW_HISTORY, keys) : sql`TRUE`;
-  const batch = await fold(session, offered, tables, near);
+  const batch = tables.isEmpty(ROWS)
+    ? await firstBatch(session, offered, runId)
+    : await session.scratch("batch", near ? withStoredRows(offered, tables, near) : eachOnce(subquery(offered)));
   const returns =
     offer.mayBeTemporal &&
     (await screenRows(
@@ -160,11 +163,9 @@ export async function* stage(session: Session, offer: OfferedRows, { readsUndone
   };
 }
 
-async function fold(session: Session, offered: Sql, tables: Tables, near: Sql | undefined): Promise<Sql> {
-  if (!tables.isEmpty(ROWS))
-    return session.scratch("batch", near ? withStoredRows(offered, tables, near) : eachOnce(subquery(offered)));
-  const rows = await session.scratch("batch", offered);
-  const repeats = await session.scratch("repeats", repeatedEdges(rows));
-  for (const statement of replaceEdges(rows, repeats)) await session.execute(statement);
-  return rows;
+async function firstBatch(session: Session, offered: Sql, runId: number): Promise<Sql> {
+  const table = await session.scratch("batch", narrowBatch(subquery(offered)));
+  const repeats = await session.scratch("repeats", repeatedEdges(table, runId));
+  for (const statement of replaceEdges(table, repeats)) await session.execute(statement);
+  return wholeBatch(table, runId);
 }
