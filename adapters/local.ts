@@ -6,7 +6,7 @@ import type { WarehouseSettings } from "./index.js";
 
 // What nexus does with local files, whichever warehouse it is on.
 
-export { wouldMatch } from "./duckdb/files/glob.js";
+export { expand, wouldMatch } from "./duckdb/files/glob.js";
 
 /** Rows of text, in the order of the columns. */
 export type Page = readonly (readonly (string | null)[])[];

@@ -1,8 +1,9 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { type NexusError, refusal } from "../../adapters/errors.js";
+import { expand, wouldMatch } from "../../adapters/local.js";
 import type { Layout } from "../../sql/inspect/sample.js";
 import type { Config, Origin } from "../config/model.js";
-import { parseTableName } from "../config/names.js";
+import { parseTableName, sameName } from "../config/names.js";
 import { EXTENSION, namesFile, pathFrom } from "../config/paths.js";
 import { some } from "../engine/phrases.js";
 import { ColumnFinder } from "../engine/read/columns.js";
@@ -31,7 +32,7 @@ export interface DraftedSource {
 }
 
 /** The top-level keys that go with a source. They are in no config until the user, or a new project, takes them. */
-export interface DraftedPolicy {
+interface DraftedPolicy {
   /** `priority`, limits under `identifiers`, and `fail_if`, where the config lacks them. It may be empty. */
   readonly yaml: string;
   /** Each is a comment in `yaml` too. */
@@ -40,7 +41,7 @@ export interface DraftedPolicy {
   readonly needs_refresh: boolean;
 }
 
-export interface Draft {
+interface Draft {
   readonly source: Omit<DraftedSource, "policy">;
   readonly findings: Findings;
 }
@@ -66,6 +67,20 @@ function nameFor(origin: Origin, taken: readonly string[]): string {
   let name = stem;
   for (let n = 2; taken.some((other) => other.toLowerCase() === name); n++) name = `${stem}_${n}`;
   return name;
+}
+
+/** Not a refusal: a second source on the same rows may take other columns, as for another entity type. */
+function repeatDoubts({ sources, directory }: Config, origin: Origin): Entry[] {
+  const tableOf = (one: Origin): string => (one.kind === "table" ? one.parts.map(({ name }) => name).join(".") : "");
+  const files = origin.kind === "file" ? expand(resolve(directory, origin.written)) : [];
+  const overlaps = (other: Origin): boolean =>
+    other.kind === "file"
+      ? files.some((file) => wouldMatch(resolve(directory, other.written), file))
+      : other.kind === origin.kind && sameName(tableOf(other), tableOf(origin));
+  const readers = new Set(sources.filter((feed) => overlaps(feed.origin)).map(({ source }) => source));
+  if (readers.size === 0) return [];
+  const what = files.length > 1 ? "at least one of these files" : `this ${origin.kind}`;
+  return [{ doubt: `${what} is read already by ${some([...readers], 5)}. A second source stores those rows twice.` }];
 }
 
 const presetLine = (preset: string): string =>
@@ -135,6 +150,7 @@ export async function draftFrom(session: Session, from: string, directory: strin
   const [stamp, ...times] = await draftTimes(session, sample, loading);
   const named = { yaml: `${origin.kind}: ${scalar(originOf(from, directory).written)}` };
   const entries: Entry[] = [
+    ...repeatDoubts(config, origin),
     ...sampleDoubts(sample),
     ...draftChanges(sample, loading, { source: name, origin: named, stamp }, session.connection.dialect),
     ...times,

@@ -47,6 +47,7 @@ test("init --from a table writes a project that runs, and then only prints", asy
   expect(parse(again.stdout)).toEqual({
     web_2: { table: "raw.web", ingested_at: "loaded_at", identifiers: ["email", "user_id"] },
   });
+  expect(again.stdout).toContain("# Check: this table is read already by web.");
   expect(readFileSync(space.path("new/nexus.yml"), "utf8")).toBe(config);
 });
 
@@ -207,4 +208,26 @@ test("where nothing can be drafted, nothing is written", async () => {
   await from("parts/*.csv").toMatchObject(fault("missing_column", /user_id is missing from .*b\.csv/));
   await from("absent.csv").toMatchObject(fault("no_files"));
   expect(existsSync(space.path("new"))).toBe(false);
+});
+
+test("a draft names the sources that read its files already", async () => {
+  const csv = "email\na@x.test\n";
+  const space = new Workspace({
+    "in/a.csv": csv,
+    "in/b.csv": csv,
+    "in/c.tsv": csv,
+    "project/nexus.yml": `
+sources:
+  one: {file: ../in/a.csv, vintage: auto, identifiers: [email]}
+  all: {file: "../in/*.csv", vintage: auto, identifiers: [email]}
+`,
+  });
+  const readers = async (from: string) => {
+    const { source } = await initFrom({ from: space.path(from), directory: space.path("project") });
+    return /read already by (.*?)\./.exec(source.doubts.join("\n"))?.[1];
+  };
+  expect(await readers("in/a.csv")).toBe("one, all");
+  expect(await readers("in/b.csv")).toBe("all");
+  expect(await readers("in/[ab].*")).toBe("one, all");
+  expect(await readers("in/c.tsv")).toBeUndefined();
 });
