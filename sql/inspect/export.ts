@@ -16,12 +16,16 @@ export function exportedValue(column: Column): Sql {
   return sql`CASE WHEN ${isStamp} THEN ${cast(micros, "text")} ELSE ${textOf(column)} END`;
 }
 
+/** The decimals of nexus_entities are metrics. Those are spelled as in `lookup`, without the zeros that pad their scale. */
+const exportedFrom = (table: string, column: Column): Sql =>
+  table === "nexus_entities" && column.kind === "decimal" ? textOf(column) : exportedValue(column);
+
 /** Each column as text, named by its place: c0, c1 and so on. */
 export const readForExport = (table: string, columns: readonly Column[]): Statement => ({
   name: `export ${table}`,
   sql: sql`
     SELECT
-      ${listLines(columns.map((column, index) => sql`${exportedValue(column)} AS ${word(`c${index}`)}`))}
+      ${listLines(columns.map((column, index) => sql`${exportedFrom(table, column)} AS ${word(`c${index}`)}`))}
     FROM ${ownTable(table)}`,
 });
 

@@ -163,6 +163,28 @@ test("export keeps DuckDB's wide and special values, and awkward headers", async
   });
 });
 
+test("a metric is exported without padding zeros, and keeps its type in Parquet", async () => {
+  const space = new Workspace({
+    "people.csv": "email\na@x.test\nb@x.test\nc@x.test\n",
+    "orders.csv": "id,email,amount\n1,a@x.test,10\n2,a@x.test,2.5\n3,b@x.test,100\n",
+    "nexus.yml": `
+sources:
+  people: {file: people.csv, vintage: auto, identifiers: [email]}
+facts:
+  orders: {file: orders.csv, vintage: auto, key: id, match: [email]}
+metrics:
+  spent: {fact: orders, sum: amount}
+`,
+  });
+  const nexus = space.nexus();
+  await nexus.run();
+  const exported = async (name: string) => (await nexus.export("entities", { to: space.path(name) })).file;
+  const found = async (name: string, pattern: RegExp) => readFileSync(await exported(name), "utf8").match(pattern);
+  expect((await found("e.csv", /[\d.]+(?=,true)/g))?.sort()).toEqual(["0", "100", "12.5"]);
+  expect((await found("e.jsonl", /(?<="spent":)[\d.]+/g))?.sort()).toEqual(["0", "100", "12.5"]);
+  expect((await readParquet(await exported("e.parquet"))).columns).toContain("spent DECIMAL(38,9)");
+});
+
 test("rows that are staged, as from a cloud warehouse, give the same files", async () => {
   const world = await World.create(duckdb);
   await world.deliver([["id:a"]]);
