@@ -1,3 +1,3 @@
-export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+export { quoteName } from "../quote.js";
 
 export const quoteText = (text: string): string => `'${text.replaceAll("'", "''")}'`;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { NamePart } from "../../sql/dialect.js";
 
-export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+export { quoteName } from "../quote.js";
 
 /** The form with an E means the same whatever standard_conforming_strings says. */
 export function quoteText(text: string): string {

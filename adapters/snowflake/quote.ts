@@ -1,9 +1,10 @@
 import type { NamePart } from "../../sql/dialect.js";
+import { quoteName } from "../quote.js";
+
+export { quoteName };
 
 const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_$]*$/;
 const ESCAPES: Readonly<Record<string, string>> = { "'": "''", "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-
-export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** Characters that would be invisible in `--show-sql` are escaped too. */
 export function quoteText(text: string): string {
