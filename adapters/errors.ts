@@ -1,5 +1,5 @@
 export const EXIT = { failed: 1, refused: 2, no: 3, busy: 75 } as const;
-export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** Every expected failure. The message names the cause and the place; the suggestions are the remedy. */
 export class NexusError extends Error {

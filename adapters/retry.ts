@@ -5,7 +5,7 @@ import pTimeout from "p-timeout";
 export const withDeadline = <T>(work: Promise<T>, milliseconds: number, signal?: AbortSignal): Promise<T> =>
   pTimeout(work, { milliseconds, signal, message: `no reply within ${Math.round(milliseconds / 1000)} s` });
 
-export interface RetryPolicy {
+interface RetryPolicy {
   readonly attempts: number;
   readonly firstDelayMillis: number;
   readonly isPassing: (error: unknown) => boolean;

@@ -7,7 +7,7 @@ import { QueryJob } from "./job.js";
 import type { Job } from "./resources.js";
 import type { BigQuerySettings } from "./settings.js";
 
-export interface Work {
+interface Work {
   readonly name: string;
   readonly text: string;
   /** How many statements the text holds. */

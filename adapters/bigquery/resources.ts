@@ -8,7 +8,7 @@ export interface Field {
   readonly rangeElementType?: { readonly type: string };
 }
 
-export interface Schema {
+interface Schema {
   readonly fields?: readonly Field[];
 }
 

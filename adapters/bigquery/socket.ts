@@ -5,7 +5,7 @@ import type { ClientRequest } from "node:http";
 const CHANNEL = "http.client.request.start";
 const HEADER = "x-nexus-request";
 
-export interface Tracker {
+interface Tracker {
   /** To send with the request. */
   readonly headers: Readonly<Record<string, string>>;
   /** Closes the request's socket, now or as soon as it has one. */

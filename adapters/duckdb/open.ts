@@ -9,7 +9,7 @@ import { emptyDatabase, explainFault, forbidden, isForbidden, isLocked } from ".
 import type { DuckDbSettings } from "./settings.js";
 import { LOCK_WAIT_MS, takeTurn } from "./turns.js";
 
-export interface Database {
+interface Database {
   readonly instance: DuckDBInstance;
   close(): void;
 }

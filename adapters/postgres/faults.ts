@@ -23,7 +23,7 @@ export const endsSession = (error: unknown): boolean =>
 export const isLockTimeout = (error: unknown): boolean => hasState(error, /^55P03$/);
 /** The loser of two CREATE … IF NOT EXISTS at once. */
 export const isAlreadyThere = (error: unknown): boolean => hasState(error, /^(23505|42P0[67]|42710)$/);
-export const isOutOfReach = (error: unknown): boolean => hasState(error, /^42501$/);
+const isOutOfReach = (error: unknown): boolean => hasState(error, /^42501$/);
 
 export const tooOld = ({ server }: Place, version: string): NexusError =>
   refusal(

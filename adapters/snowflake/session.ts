@@ -46,7 +46,7 @@ function signIn(sdk: Sdk, account: Account): Promise<Driver> {
   });
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** Without one the statement cannot be cancelled, and must be answered promptly. */
   readonly signal?: AbortSignal;
   readonly describeOnly?: boolean;

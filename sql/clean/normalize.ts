@@ -60,7 +60,7 @@ export const admittedValue = (slot: Slot): Sql => sql`CASE WHEN ${problemOf(slot
 const isBared = ({ version, normalize }: Cleaning): boolean => version > 1 && normalize !== "none";
 
 /** A spelling as its rule takes it. */
-export const tidied = (raw: Sql, cleaning: Cleaning): Sql => (isBared(cleaning) ? bare(raw) : trim(raw));
+const tidied = (raw: Sql, cleaning: Cleaning): Sql => (isBared(cleaning) ? bare(raw) : trim(raw));
 
 /** The value that a spelling is cleaned to. `tidy` is what `tidied` gives, and is repeated, so it is best a column. */
 function cleanedAs(raw: Sql, tidy: Sql, cleaning: Cleaning): Sql {

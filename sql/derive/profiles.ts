@@ -33,7 +33,7 @@ export interface Evidence {
 }
 
 /** Where the profiles of some entities come from. */
-export interface Makings {
+interface Makings {
   readonly evidence: readonly Evidence[];
   /** The entities whose metrics are worked out. */
   readonly measured?: EntityFilter | undefined;

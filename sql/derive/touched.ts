@@ -80,7 +80,7 @@ function disturbed(attribution: Attribution, gained: Sql | undefined, { hasErase
   ];
 }
 
-export interface Hazards {
+interface Hazards {
   readonly hasErased: boolean;
   readonly hasTraitTables: boolean;
 }
@@ -107,7 +107,7 @@ export function disturbedEntities(
   );
 }
 
-export interface Touches {
+interface Touches {
   /** Each has an `entity_id`. */
   readonly gained: Sql | undefined;
   readonly disturbed: Sql | undefined;

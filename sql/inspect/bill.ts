@@ -7,7 +7,7 @@ import { IDENTIFIER, LOG, MAPPING, RECORDS, ROWS, SPELLINGS } from "../store/tab
 // What an ordinary run reads of the tables that grow with history, where a warehouse bills each column that a
 // statement names in full. A test holds this against the statements themselves.
 
-export interface HistoryRead {
+interface HistoryRead {
   /** The statement's name. */
   readonly step: string;
   readonly table: TableDefinition;

@@ -11,7 +11,7 @@ import { STORED } from "../store/overlay.js";
 import { isType, storedRows } from "../store/rows.js";
 import { DECISIONS, IDENTIFIER, MAPPING, STATE, TYPE_AND_VALUE } from "../store/tables.js";
 
-export interface BlockedPattern {
+interface BlockedPattern {
   readonly type: string;
   readonly pattern: string;
   readonly settings: TypeSettings;

@@ -20,7 +20,7 @@ export const sampleRows = (relation: Sql, columns: readonly Column[], limit: num
     LIMIT ${integer(limit)}`,
 });
 
-export interface TimeReading {
+interface TimeReading {
   readonly column: Column;
   readonly dateOrder: DateOrder | undefined;
 }

@@ -16,7 +16,7 @@ export interface FactShape extends KeyShape {
   readonly match: readonly (Match & { readonly source: Column; readonly country: Column | undefined })[];
 }
 
-export const MEANINGS = ["record_key", "key_text", "revision", "is_deleted", "occurred_at", "stamp"];
+const MEANINGS = ["record_key", "key_text", "revision", "is_deleted", "occurred_at", "stamp"];
 
 /** A window's rows as the keyed merge takes them. */
 export function offerFacts(feed: Feed, shape: FactShape, layout: FactLayout, rows: Sql, types: SettingsByType): Sql {

@@ -45,7 +45,7 @@ export const offerVersions = (feed: Feed, { shape, deleted }: SourceKeys, rows: 
   FROM ${rows} AS keyed_rows`;
 
 /** Which of the offered versions go on to be taken apart. */
-export type Taking = "news" | "linking" | "all";
+type Taking = "news" | "linking" | "all";
 
 /** A version that does not link now is stored too, since an undo may make it the current one. */
 export function isTaken(keyed: Keyed, taking: Taking): Sql {

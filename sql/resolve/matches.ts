@@ -43,7 +43,7 @@ export function areClose(rules: readonly MatchRule[]): Sql {
 }
 
 /** The candidates that a run adds and removes. Without them, it starts from nothing. */
-export interface Turnover {
+interface Turnover {
   readonly added: Sql;
   readonly removed: Sql;
 }

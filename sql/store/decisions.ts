@@ -28,15 +28,6 @@ export type DecisionKind =
   | "own_fact"
   | "own_record";
 
-/**
- * How much of the person's rows a forget takes:
- *
- * - `value`: the value alone, which may be shared
- * - `traits`: also what the rows that carry it say of the person
- * - `whole`: everything. Its other identifiers are each a `member`, or `shared` where they stay.
- */
-export type Reach = "value" | "traits" | "whole" | "member" | "shared";
-
 export const isKind = (kind: DecisionKind): Sql => sql`kind = ${text(kind)}`;
 
 /** What starts the columns of a decision's first identifier, and of its second. */

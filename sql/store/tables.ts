@@ -196,7 +196,13 @@ export const DECISIONS = {
     /** What one forget decided of one entity, and of one identifier. `lift` takes each back as a whole. */
     request_id: "text",
     target_id: "text",
-    /** A `Reach`. NULL in a forget of format 1, which went by text alone. */
+    /**
+     * How much of the person's rows a forget takes. NULL in one of format 1, which went by text alone.
+     *
+     * - `value`: the value alone, which may be shared
+     * - `traits`: also what the rows that carry it say of the person
+     * - `whole`: everything. Its other identifiers are each a `member`, or `shared` where they stay.
+     */
     reach: "text",
     /** What occurs after this is let in again. NULL is never. */
     kept_out_until: "timestamp",

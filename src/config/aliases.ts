@@ -3,7 +3,7 @@ import { type Alias, type Document, isAlias, isCollection, isNode, isPair, type 
 /** More than a config of 1 MiB could hold written out. */
 const MAX_VALUES = 1_000_000;
 
-export interface RunawayAlias {
+interface RunawayAlias {
   readonly alias: Alias;
   readonly fault: string;
 }

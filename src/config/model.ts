@@ -81,7 +81,7 @@ export interface MetricConfig extends MetricRule {
 }
 
 /** `fail_if` */
-export interface Thresholds {
+interface Thresholds {
   readonly fused: number | undefined;
   readonly entitySize: number | undefined;
   readonly merged: number | undefined;

@@ -27,7 +27,7 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
   }
 };
 
-export interface SchemaProblem extends Problem {
+interface SchemaProblem extends Problem {
   readonly unknownKey: boolean;
 }
 

@@ -10,7 +10,7 @@ import type { RunKind } from "./store/guards.js";
 import { nextRunId, type State } from "./store/state.js";
 import { entitiesAfter, type Purpose, type WorkedRun } from "./write.js";
 
-export interface SourceRead {
+interface SourceRead {
   readonly name: string;
   readonly kind: "source" | "fact";
   readonly rows_read: number;

@@ -17,7 +17,7 @@ const ENTITY_SIZE = 1000;
 const FEWEST_MERGED = 1000;
 const UNMEASURED_MERGED = 5000;
 
-export interface FirstLoad {
+interface FirstLoad {
   readonly entities: number;
   readonly largest: number;
 }

@@ -48,7 +48,7 @@ export const firstTime = (find: Find, dateOrder: DateOrder | undefined, ...names
     nullOf("timestamp"),
   );
 
-export interface FlatRow extends Description<Sql> {
+interface FlatRow extends Description<Sql> {
   readonly eventId: Sql;
   readonly eventName: Sql;
   readonly occurredAt: Sql;

@@ -43,7 +43,7 @@ export interface FactResult {
   readonly undone?: number;
 }
 
-export interface FactContext {
+interface FactContext {
   readonly base: State;
   /** With the mapping and the validity windows as they will be. */
   readonly tables: Tables;

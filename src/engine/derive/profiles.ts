@@ -54,7 +54,7 @@ import { nextRunId } from "../store/state.js";
 import { attributionOf } from "./objects.js";
 
 /** What a run has gathered and decided, as far as the profiles follow it. */
-export interface ProfiledRun {
+interface ProfiledRun {
   readonly base: State;
   readonly tables: Tables;
   readonly intake: Intake | undefined;

@@ -32,7 +32,7 @@ import { readSamples, type Sample } from "./samples.js";
 import { confirmVanished, vanishedRows } from "./vanished.js";
 
 /** One feed's three populations. A source with no key is counted in identifier rows, except for `source_rows` and `candidate_rows`. */
-export interface FeedHealth {
+interface FeedHealth {
   readonly name: string;
   readonly kind: string;
   readonly is_keyed: boolean;

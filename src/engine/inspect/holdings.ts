@@ -11,7 +11,7 @@ import type { State } from "../store/state.js";
 import { headerOf } from "./header.js";
 import { eventOf, type Profile, readProfile } from "./profile.js";
 
-export interface FactRow {
+interface FactRow {
   /** Only a `current` row is in the fact's table. */
   readonly status: "current" | "replaced" | "deleted" | "rejected";
   /** As text, so that no number loses a digit. */

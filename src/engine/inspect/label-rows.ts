@@ -12,7 +12,7 @@ import { ColumnFinder } from "../read/columns.js";
 import type { Session } from "../session.js";
 
 /** Labels as they were written, in the warehouse. */
-export interface LabelRows {
+interface LabelRows {
   /** A SELECT of WRITTEN. */
   readonly select: Sql;
   readonly hasEntityTypes: boolean;

@@ -5,7 +5,7 @@ import { counted } from "../phrases.js";
 import type { Session } from "../session.js";
 import { badLabels, openLabels } from "./label-rows.js";
 
-export interface Labels {
+interface Labels {
   /** Of `cleanLabels`. */
   readonly table: Sql;
   readonly rows: number;

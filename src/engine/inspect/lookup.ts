@@ -33,7 +33,7 @@ export interface Entity extends Partial<Profile>, Partial<Holdings> {
   readonly other_entity_ids: readonly string[];
 }
 
-export interface LookupRequest {
+interface LookupRequest {
   /** The business time at which to find a temporal identifier's holder. By default now. */
   readonly at?: Stamp | undefined;
   /** Answer as known after this run. */

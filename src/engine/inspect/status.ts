@@ -13,7 +13,7 @@ import { loadState, type State } from "../store/state.js";
 import type { RecentRun } from "./ledger.js";
 import { readRecentRuns } from "./ledger.js";
 
-export interface SourceStatus {
+interface SourceStatus {
   readonly name: string;
   /** `source` or `fact`. */
   readonly kind: string;
@@ -25,7 +25,7 @@ export interface SourceStatus {
   readonly configured: boolean;
 }
 
-export interface StatusProblem {
+interface StatusProblem {
   readonly code: string;
   readonly source: string | null;
   readonly message: string;

@@ -30,7 +30,7 @@ import { hashOfBlocked } from "../store/profile-rules.js";
 import { absorbedSettings, keyedSources } from "../store/rules.js";
 import { loadState, type State } from "../store/state.js";
 
-export interface VerifyProblem {
+interface VerifyProblem {
   readonly code: string;
   readonly count: number;
   readonly message: string;

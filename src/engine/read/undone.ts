@@ -27,7 +27,7 @@ export interface Screening {
   readonly changes: readonly TableChange[];
 }
 
-export interface Offer {
+interface Offer {
   readonly store: Screened;
   /** A SELECT. */
   readonly rows: Sql;

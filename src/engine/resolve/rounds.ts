@@ -20,7 +20,7 @@ import type { Scope } from "./scope.js";
 /** Real links take a handful, and only a long chain of limited values takes more. */
 const MOST_ROUNDS = 100;
 
-export interface Settled {
+interface Settled {
   /** The opened identifiers, each with its `component`. */
   readonly placed: Sql;
   readonly rounds: number;

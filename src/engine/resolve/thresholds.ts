@@ -31,12 +31,12 @@ interface Breach {
   readonly isSet: boolean;
 }
 
-export interface Excess {
+interface Excess {
   readonly breaches: readonly Breach[];
   readonly blame: Blame | undefined;
 }
 
-export interface Judged {
+interface Judged {
   readonly kind: RunKind;
   readonly acceptThresholds?: boolean | undefined;
 }

@@ -42,7 +42,7 @@ export interface Mark {
 }
 
 /** As the last commit recorded them. */
-export type Totals = Readonly<Record<"entities" | keyof typeof COUNTED, number>>;
+type Totals = Readonly<Record<"entities" | keyof typeof COUNTED, number>>;
 
 export interface State {
   /** The `nexus_` tables and views that exist. */
