@@ -48,7 +48,7 @@ export abstract class Connector {
       return this.connected(readOnly, (session) => {
         if (from_format !== format_version)
           session.warn(
-            `Migrated the stored tables from format ${from_format} to ${format_version}. No answer has changed.`,
+            `Migrated the stored tables from format ${from_format} to ${format_version}. No id has changed.`,
           );
         return work(session);
       });

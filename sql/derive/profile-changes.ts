@@ -12,10 +12,10 @@ import { PROFILES } from "../store/profile-table.js";
 
 const COMPARED = columnsOf(PROFILES).filter((name) => name !== "run_id");
 
-/** The entity to which most of each former one's identifiers have moved. */
+/** The entity into which each former one has merged. After a rebuild, that is where most of its identifiers are. */
 const heirsOf = (moves: Sql): Sql =>
   firstPer(
-    sql`(SELECT previous_entity_id, entity_id AS heir_id, COUNT(*) AS taken FROM ${moves} AS m WHERE previous_entity_id IS NOT NULL AND entity_id IS NOT NULL GROUP BY previous_entity_id, entity_id)`,
+    sql`(SELECT previous_entity_id, entity_id AS heir_id, COUNT(*) AS taken FROM ${moves} AS m WHERE previous_entity_id IS NOT NULL AND entity_id IS NOT NULL AND reason <> 'split' GROUP BY previous_entity_id, entity_id)`,
     { per: sql`previous_entity_id`, order: sql`taken DESC, heir_id` },
   );
 

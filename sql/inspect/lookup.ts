@@ -1,6 +1,6 @@
 import { validityWindows } from "../derive/validity.js";
 import { integer, type Sql, type Statement, sameColumns, sql, text, words } from "../fragment.js";
-import { distinctOf, firstPer, where } from "../relations.js";
+import { countOf, distinctOf, firstPer, where } from "../relations.js";
 import type { Policy } from "../settings.js";
 import { decided } from "../store/decisions.js";
 import { tableOf } from "../store/literals.js";
@@ -34,12 +34,12 @@ export const listMembers = (mapping: Sql, entityId: string): Statement => ({
     ORDER BY identifier_type, identifier_value`,
 });
 
-/** The entity that now holds most of the identifiers that a retired id had when the log last mentioned it. */
+/** The entity that now holds most of the identifiers that a retired id had when the log last mentioned it. One that a forget ended has none. */
 export const findSuccessor = (mapping: Sql, entityId: string, runId: number): Statement => ({
   name: "follow retired id",
   sql: sql`
     WITH mentions AS (
-      SELECT ${words(IDENTIFIER)}, run_id
+      SELECT ${words(IDENTIFIER)}, run_id, resolution_reason
       FROM ${tableOf(LOG)}
       WHERE run_id <= ${integer(runId)} AND (entity_id = ${text(entityId)} OR previous_entity_id = ${text(entityId)})
     ),
@@ -47,6 +47,7 @@ export const findSuccessor = (mapping: Sql, entityId: string, runId: number): St
     SELECT m.entity_id, COUNT(*) AS held
     FROM former AS f
     JOIN ${mapping} AS m ON ${sameColumns("m", "f", IDENTIFIER)}
+    WHERE ${countOf(where(sql`former`, sql`resolution_reason = 'removed'`))} = 0
     GROUP BY m.entity_id
     ORDER BY held DESC, m.entity_id
     LIMIT 1`,

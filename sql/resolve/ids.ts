@@ -42,6 +42,8 @@ export interface Prior {
   readonly isLogged?: boolean;
   /** Only for an undo. */
   readonly undoing?: Undoing | undefined;
+  /** In a forget no entity merges: what is left of one that ends is a device that it shared with a stranger. */
+  readonly isErasing?: boolean;
   /** A table of the ids that must not be minted. It may narrow itself to the `wanted_id`s of `founders`. */
   readonly taken: Sql;
   /** Keeps a derived id apart from those that other runs derived. */
@@ -156,7 +158,7 @@ export function movesOf(
       ${former ? sql`NULLIF(f.entity_id, i.entity_id)` : sql`m.entity_id`} AS previous_entity_id,
       CASE
         WHEN m.entity_id IS NULL THEN CASE WHEN i.is_new THEN 'born' ELSE 'accreted' END
-        WHEN h.component = m.component THEN 'repointed'
+        WHEN h.component = m.component THEN ${text(prior.isErasing ? "split" : "repointed")}
         ELSE 'split'
       END AS reason,
       i.is_new, COALESCE(h.component = m.component, FALSE) AS retires

@@ -48,8 +48,10 @@ function describeCounts(result: RunResult): string[] {
   const merges = `${formatCount(merged)} merged${merged > 0 ? ` (${counted(repointed, "identifier")} repointed)` : ""}`;
   const splitOff = `${counted(split, "entity", "entities")} split off`;
   const [anyMerges, anySplitOff] = [merged > 0 ? [merges] : [], split > 0 ? [splitOff] : []];
-  if (kind === "split" || kind === "forget") {
-    return [splitOff, ...anyMerges, ...(kind === "forget" ? [`${counted(result.removed, "identifier")} removed`] : [])];
+  if (kind === "split") return [splitOff, ...anyMerges];
+  if (kind === "forget") {
+    const heirs = split > 0 ? [`${splitOff} or took over a shared identifier`] : [];
+    return [`${counted(result.removed, "identifier")} removed`, ...heirs];
   }
   const splits = split > 0 ? [`${counted(split, "entity", "entities")} took identifiers that split from another`] : [];
   if (kind === "undo") return [`undo of run ${result.undone_run_id}`, ...anySplitOff, ...anyMerges];

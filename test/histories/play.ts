@@ -27,12 +27,13 @@ export async function labelled(label: string, work: () => unknown) {
  */
 function follow(model, { apply, newEpoch, keepIds }, result, actual = new Map(), separations?: string[]) {
   const earlier = model.quarantines;
+  const isErasing = result.kind === "forget";
   apply(model);
-  if (result.kind === "forget" && joinsStrangers(model, model.mapping)) {
+  if (isErasing && joinsStrangers(model, model.mapping)) {
     if (!separations) return {};
     for (const pair of separations) model.apart.add(pair);
   }
-  const counts = resolve(model, { runId: result.run_id, newEpoch, keepIds, actual });
+  const counts = resolve(model, { runId: result.run_id, newEpoch, keepIds, isErasing, actual });
   return { ...counts, quarantined: model.quarantines - earlier };
 }
 

@@ -207,6 +207,48 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
+    test("a forget warns of each split or merge that goes with it", { tags: "slow" }, async () => {
+      const { project } = await loaded(
+        warehouse,
+        { sources: wide(["email", "device"]) },
+        { s: ["email device", [ADA, "kiosk"], ["bo@x.test", "kiosk"], ["cy@x.test", "pad"], ["di@x.test", "pad"]] },
+      );
+      const nexus = project.nexus();
+      await nexus.split({ identifier: "device:kiosk" }, yes);
+      await nexus.split({ identifier: "email:cy@x.test", other: "email:di@x.test" }, yes);
+      await nexus.merge(`email:${ADA}`, "email:bo@x.test", yes);
+      for (const [identifier, allowReturn] of [
+        ["device:kiosk", true],
+        ["email:di@x.test", true],
+        [`email:${ADA}`, false],
+      ] as const) {
+        const { warnings } = await nexus.forget(identifier, { ...yes, allowReturn });
+        expect(warnings.join()).toMatch(/erases 1 split or merge that names/);
+      }
+      expect((await nexus.forget("email:cy@x.test", yes)).warnings.join()).not.toMatch(/split or merge/);
+    });
+
+    test("the split of one who has returned holds, and is lifted without the forget", { tags: "slow" }, async () => {
+      const { project, load } = await loaded(
+        warehouse,
+        { sources: wide(["email", "device"]) },
+        { s: ["email device occurred_at", [ADA, "old", day(1)]] },
+      );
+      const ada = { identifier: `email:${ADA}` };
+      await project.nexus().forget(ada.identifier, { ...whole, allowReturn: true });
+      await load("s", 2, [ADA, "new", new Date(Date.now() + 60_000).toISOString()]);
+      await incremental(project);
+      await project.nexus().split(ada, yes);
+      await throughReplays(project, ["s"], async () =>
+        expect(await project.groups()).toEqual([["device:new"], [ada.identifier]]),
+      );
+      await project.nexus().lift(ada, yes);
+      await project.nexus().repair("s");
+      expect(await project.groups()).toEqual([["device:new", ada.identifier]]);
+      await project.nexus().lift(ada, yes);
+      expect((await project.nexus().decisions()).decisions).toEqual([]);
+    });
+
     test("a list is one run with a receipt, and skips an entity that may be two people", { tags: "slow" }, async () => {
       const { project } = await loaded(
         warehouse,

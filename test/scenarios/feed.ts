@@ -51,6 +51,27 @@ export const feedScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
+    test("a forgotten person is removed, and not merged into the next user of her tablet", async () => {
+      const { project, consumer } = await shop(
+        [
+          ["ann", "tablet", null, day(1)],
+          ["bob", "tablet", null, day(2)],
+        ],
+        { identifiers: { user_id: { max_per_entity: 1 } } },
+      );
+      const [ann, bob] = [await project.idOf("user_id:ann"), await project.idOf("user_id:bob")];
+      const nexus = project.nexus();
+      expect(await nexus.forget("user_id:ann", { ...yes, wholeEntity: true })).toMatchObject({
+        merged: 0,
+        entities: 1,
+      });
+      expect(await project.idOf("device:tablet")).toBe(bob);
+      expect((await consumer.follow()).filter(({ entity_id }) => entity_id === ann)).toMatchObject([{ op: "removed" }]);
+      expect((await nexus.changes(1)).changes.map(({ kind }) => kind).sort()).toEqual(["removed", "split"]);
+      await expect(nexus.lookup(ann)).rejects.toMatchObject(fault("not_found", /No entity has the id/));
+      await expectSound(project);
+    });
+
     test("names the last heir of a chain of merges, to a consumer that skips runs and a refresh", {
       tags: "slow",
     }, async () => {

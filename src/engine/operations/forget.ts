@@ -32,6 +32,7 @@ import { oddAddresses, seedsOf, subjectsOf, withHashedSubjects } from "../../../
 import { admittedRows } from "../../../sql/read/batch.js";
 import { hashedTypes } from "../../../sql/read/hashes.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
+import { priorInEpoch } from "../../../sql/resolve/ids.js";
 import { strongestType } from "../../../sql/settings.js";
 import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
@@ -53,7 +54,7 @@ import { keyedSources } from "../store/rules.js";
 import type { State } from "../store/state.js";
 import { nextRunId } from "../store/state.js";
 import { protectBystanders } from "./bystanders.js";
-import { readReceipts, warnOfSpared, warnOfStandingText } from "./receipts.js";
+import { readReceipts, warnOfLostDecisions, warnOfSpared, warnOfStandingText } from "./receipts.js";
 import type { ErasureRequest, ForgetOptions } from "./requests.js";
 import { emptyRequest, guardRequests, readRequests, requestOf, revealingReason } from "./requests.js";
 
@@ -97,7 +98,8 @@ async function gather(
   const added = await session.scratch("new decisions", newDecisions(erased.decided, allowReturn));
   const count = (await session.one(countRows({ added }))).count("added");
   const tables = erased.delta.tables.with({ table: DECISIONS, add: { rows: added, count } });
-  return protectBystanders(session, base, { ...erased.delta, tables, receipts }, subjects);
+  const prior = { ...priorInEpoch(base.epoch, nextRunId(base)), isErasing: true };
+  return protectBystanders(session, base, { ...erased.delta, tables, receipts, prior }, subjects);
 }
 
 /** Finds whom each request is about, and the hashes by which their rows will be known. */
@@ -174,11 +176,13 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
       remaining,
       spellings,
       moot: STORED.read(DECISIONS, namesTarget(identifiers)),
+      decided: STORED.read(DECISIONS, sql`kind IN ('split', 'merge', 'apart') AND ${namesTarget(identifiers)}`),
       splits: subquery(renamedSplits(STORED, disguised)),
       revealed: where(runs, sql`label = ${integer(runId)}`),
     }),
   );
   if (counts.count("revealed") > 0) throw revealingReason();
+  warnOfLostDecisions(session, counts.count("decided"));
 
   const stored = {
     select: recordsAtStake(atStake, subjects, base.tables.isEmpty(REFUSED) ? undefined : erasure),

@@ -1,5 +1,5 @@
 import { notFound } from "../../../adapters/errors.js";
-import { allOf, anyOf, type Sql, sql } from "../../../sql/fragment.js";
+import { allOf, type Sql, sql } from "../../../sql/fragment.js";
 import { liftedForgets } from "../../../sql/operations/lift.js";
 import { storedStandIns } from "../../../sql/read/restore.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
@@ -30,7 +30,12 @@ async function select(session: Session, subject: Subject, base: State): Promise<
   if (!erasure) return { lifted: named, touched };
   const written = splitIdentifier(subject.identifier).value;
   const forgets = await session.scratch("lifted forgets", liftedForgets(erasure, type, value, written));
-  return { lifted: anyOf([named, isIn("decision_id", forgets)]), touched };
+  const found = await session.one(countRows({ named: base.tables.read(DECISIONS, named), forgets }));
+  if (found.count("named") === 0) return { lifted: isIn("decision_id", forgets), touched };
+  // One that has returned can have both, and taking back its split must not bring back what was erased.
+  if (found.count("forgets") > 0)
+    session.warn("This lifts only its split or quarantine. Its forget stays, until you lift it a second time.");
+  return { lifted: named, touched };
 }
 
 /** Takes stored decisions back. The rows that they kept from linking then arrive like a batch, under the limits, so entities may merge. */

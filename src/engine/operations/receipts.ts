@@ -3,7 +3,7 @@ import { listSpared } from "../../../sql/operations/receipts.js";
 import { strongestType } from "../../../sql/settings.js";
 import { identifierOf } from "../clean/identifier.js";
 import { groupRows } from "../fields.js";
-import { some, spellIdentifier } from "../phrases.js";
+import { counted, some, spellIdentifier } from "../phrases.js";
 import type { Receipt } from "../resolve/delta.js";
 import { Session } from "../session.js";
 import type { ErasureRequest } from "./requests.js";
@@ -67,5 +67,13 @@ export async function warnOfStandingText(session: Session, labels: Sql): Promise
   const columns = some(found.map((row) => row.text("label")).sort(), 25);
   session.warn(
     `The same text stays in rows that are not this person's, in: ${columns}. Check whether it means them there.`,
+  );
+}
+
+/** A decision holds its values in the clear, so it goes with a forgotten one. */
+export function warnOfLostDecisions(session: Session, count: number): void {
+  if (count === 0) return;
+  session.warn(
+    `This also erases ${counted(count, "split or merge that names", "splits or merges that name")} what is forgotten. If that comes back, under --allow-return or after a lift, decide again.`,
   );
 }

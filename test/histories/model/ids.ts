@@ -41,9 +41,9 @@ function newId([smallest]: string[], taken: Set<string>, actual: Map<string, str
   return suits ? given : `an unused id for ${smallest} (${taken.size})`;
 }
 
-function reasonFor(key: string, previous: string | null, claims) {
+function reasonFor(key: string, previous: string | null, claims, isErasing: boolean) {
   const pickers = claims.filter(({ group }) => group.includes(key)).map(({ id }) => id);
-  if (previous) return pickers.includes(previous) ? "repointed" : "split";
+  if (previous) return pickers.includes(previous) && !isErasing ? "repointed" : "split";
   return pickers.length > 0 ? "accreted" : "born";
 }
 
@@ -62,7 +62,7 @@ function countsOf(rows, mapping: Map<string, string>) {
 }
 
 /** Brings the mapping and the log up to date with the links, and gives the counts of that run. */
-export function resolve(model, { runId, newEpoch = false, keepIds = false, actual }) {
+export function resolve(model, { runId, newEpoch = false, keepIds = false, isErasing = false, actual }) {
   const before: Map<string, string> = model.mapping;
   const earlierIds = new Set(before.values());
   const { groups: after, refused } = grouping(model);
@@ -81,7 +81,9 @@ export function resolve(model, { runId, newEpoch = false, keepIds = false, actua
     const [previous = null, id = null] = [before.get(key), model.mapping.get(key)];
     if (newEpoch && !id) return { key, id, previous, reason: "withdrawn" };
     if (newEpoch) return { key, id, previous: previous === id ? null : previous, reason: "full_resolution" };
-    return previous === id ? [] : { key, id, previous, reason: id ? reasonFor(key, previous, claims) : "removed" };
+    return previous === id
+      ? []
+      : { key, id, previous, reason: id ? reasonFor(key, previous, claims, isErasing) : "removed" };
   });
   model.log.push(...rows.map((row) => ({ ...row, runId, epoch: model.epoch })));
   for (const row of model.log)
