@@ -70,11 +70,13 @@ export function newQuarantines(
  *     stored on the edge           arrives   is unlinked
  *     tablet                       bo        tablet, which linked nothing yet
  *     tablet, kiosk (both hubs)    bo        bo, since tablet and kiosk stay linked
+ *     tablet                       a card    neither, since a temporal identifier reaches nothing
  */
 export function applyDecisions(batch: Spelled, tables: Tables, hasStored: boolean): Sql {
   const inLink = (test: Sql): Sql => (hasStored ? sql`${countWhere(test)} OVER (PARTITION BY ${words(LINK)})` : sql`0`);
   const linking = sql`was_stored AND unlinked IS NULL`;
   const isHub = sql`quarantined_in IS NOT NULL`;
+  const wouldLink = sql`arrives AND ${isLasting} AND NOT is_split AND quarantined_in IS NULL`;
   return sql`
     SELECT
       ${words(BATCH_COLUMNS.filter((name) => name !== "unlinked"))}, verdict AS unlinked,
@@ -87,7 +89,7 @@ export function applyDecisions(batch: Spelled, tables: Tables, hasStored: boolea
           WHEN is_split THEN 'split'
           WHEN arrives THEN
             CASE WHEN ${isHub} OR (${inLink(linking)} > 1 AND ${inLink(sql`${linking} AND NOT ${isHub}`)} = 0) THEN 'quarantined' END
-          WHEN ${linking} AND ${isHub} AND ${inLink(linking)} = 1 AND ${inLink(sql`arrives`)} > 0 THEN 'quarantined'
+          WHEN ${linking} AND ${isHub} AND ${inLink(linking)} = 1 AND ${inLink(wouldLink)} > 0 THEN 'quarantined'
           ELSE unlinked
         END AS verdict
       FROM ${withDecisions(batch, tables)} AS r

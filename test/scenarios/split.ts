@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { mint } from "../support/model.js";
 import { incremental } from "../support/project.js";
-import { absorb, expectSound, shop, yes } from "../support/surgery.js";
+import { absorb, expectSound, loaded, shop, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { World } from "../support/world.js";
 
@@ -47,6 +47,40 @@ export const splitScenarios = (warehouse: TestWarehouse) =>
       expect(await absorb(world, [["user_id:bo"]], { edge: "grows" })).toMatchObject({ quarantined: 2, born: 1 });
       await world.nexus().split({ identifier: "id:x" }, yes);
       await expectSound(world);
+    });
+
+    test("a quarantined tablet's earlier row stands, where what arrives beside it links nothing", {
+      tags: "slow",
+    }, async () => {
+      const row = (edge: string, type: string, value: string) => [edge, "person", type, value];
+      const { project, load } = await loaded(
+        warehouse,
+        { sources: { s: { table: "s" } }, identifiers: { device: { max_links: 1 }, card: { temporal: true } } },
+        {
+          s: [
+            "edge_id entity_type identifier_type identifier_value",
+            ...["early", "late", "barred"].map((edge) => row(edge, "device", "tablet")),
+            row("early", "card", "c1"),
+            row("other", "user_id", "test"),
+          ],
+        },
+      );
+      await project.nexus().split({ identifier: "user_id:test" }, yes);
+      await load(
+        "s",
+        2,
+        ...["ann", "bob"].flatMap((user) => [row(user, "device", "tablet"), row(user, "user_id", user)]),
+      );
+      await load("s", 2, row("late", "card", "c2"), row("barred", "user_id", "test"));
+      const refused = async () =>
+        (
+          await project.rows("SELECT edge_id FROM {nexus_refused_links} WHERE refused_as = 'quarantined' ORDER BY 1")
+        ).flat();
+      await incremental(project);
+      expect(await refused()).toEqual(["ann", "bob"]);
+      expect(await project.nexus().lift({ identifier: "device:tablet" }, yes)).toMatchObject({ quarantined: 1 });
+      expect(await refused()).toEqual(["ann", "bob"]);
+      await expectSound(project);
     });
 
     test("a plain limit counts distinct neighbours of every type, in one wide link too", async () => {

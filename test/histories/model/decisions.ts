@@ -1,7 +1,7 @@
 // What a person can decide. A subject is an identifier, an event, QUARANTINED, or two identifiers as `A B`.
 import { keyOf } from "../../support/model.js";
 import { erased } from "./erasure.js";
-import { isSplit, lasting, quarantine } from "./links.js";
+import { isSplit, judge, lasting } from "./links.js";
 import { grouping } from "./pairs.js";
 import { identifierIn, typeOf } from "./values.js";
 
@@ -48,8 +48,7 @@ export function lift(model, subject: string) {
     .filter(({ named }) => named !== subject)
     .map((request) => ({ ...request, goes: request.goes.filter((identifier) => identifier !== subject) }));
   const arriving = lasting(model.sightings).filter(({ edge, refused }) => refused && edges.includes(edge));
-  quarantine(model, arriving);
-  for (const sighting of arriving) sighting.refused = isSplit(model, sighting) || model.quarantined.has(sighting.key);
+  judge(model, arriving);
 }
 
 /** The mapping keys of the identifier's entity: its person, if it has one. */

@@ -20,7 +20,7 @@ function isOverLimit({ limit }, key: string, sightings) {
 }
 
 /** Only the devices of an edge that grows are looked at, so one that was let out stays out until then. */
-export function quarantine(model, fresh) {
+function quarantine(model, fresh) {
   const counting = (sightings) => lasting(sightings).filter((sighting) => !isSplit(model, sighting));
   const all = counting([...model.sightings, ...fresh]);
   const growing = counting(fresh).map(({ edge }) => edge);
@@ -31,16 +31,21 @@ export function quarantine(model, fresh) {
   model.quarantines += model.quarantined.size - before;
 }
 
-/** Stores new sightings. Earlier links stay, but no newcomer reaches a quarantined identifier through them. */
-export function admit(model, fresh) {
-  quarantine(model, fresh);
+/** Settles which of some arriving sightings link. Earlier links stay, but no newcomer reaches a quarantined identifier through them. */
+export function judge(model, arriving) {
+  quarantine(model, arriving);
   const isQuarantined = ({ key }) => model.quarantined.has(key);
-  for (const sighting of lasting(fresh)) {
-    const earlier = linkedBy(model, sighting.link);
+  const stored = new Map<string, any[]>(arriving.map(({ link }) => [link, linkedBy(model, link)]));
+  for (const sighting of lasting(arriving)) {
+    const earlier = stored.get(sighting.link);
     const areAllQuarantined = earlier.every(isQuarantined);
     const holdEachOther = distinct(earlier.map(({ key }) => key)).length > 1;
-    if (areAllQuarantined && !holdEachOther) for (const alone of earlier) alone.refused = true;
     sighting.refused = isSplit(model, sighting) || isQuarantined(sighting) || (areAllQuarantined && holdEachOther);
+    if (areAllQuarantined && !sighting.refused) for (const alone of earlier) alone.refused = true;
   }
+}
+
+export function admit(model, fresh) {
+  judge(model, fresh);
   model.sightings.push(...fresh);
 }
