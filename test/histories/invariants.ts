@@ -11,7 +11,7 @@ import { grouping } from "./model/pairs.js";
 import { events, names, participants } from "./model/profiles.js";
 import { forgottenIn } from "./model/state.js";
 import { linksOf } from "./model/strength.js";
-import { identifierIn } from "./model/values.js";
+import { identifierIn, isWeak } from "./model/values.js";
 import { keyIn } from "./observe.js";
 import { dayOf, stampOf } from "./sources.js";
 
@@ -145,9 +145,19 @@ export const INVARIANTS = {
     );
     // An event in which nothing linked counted for each of its identifiers only for want of a better one.
     const unsettled = modelBefore.sightings.filter(({ identifier, refused }) => refused && goes.includes(identifier));
+    // With no priority a device can outrank her user id. What that row said was still of her, and goes.
+    const isHerSignIn = (event: string) =>
+      modelBefore.sightings.some(
+        (row) => row.event === event && goes.includes(row.identifier) && !isWeak(row.identifier),
+      ) && model.sightings.every((row) => row.event !== event || isWeak(row.identifier));
+    const namedByHer = before.participants.filter((row) => isHerSignIn(eventIn(row))).map((row) => row.entity_id);
     const ofOthers = ({ traits, participants, orders }) =>
-      [traits, participants.filter((row) => !unsettled.some(({ event }) => event === eventIn(row))), orders].map(
-        (rows) => rows.filter((row) => others.includes(row.entity_id)).map((row) => ({ ...row, email: undefined })),
+      [
+        traits.filter((row) => !namedByHer.includes(row.entity_id)),
+        participants.filter((row) => !unsettled.some(({ event }) => event === eventIn(row))),
+        orders,
+      ].map((rows) =>
+        rows.filter((row) => others.includes(row.entity_id)).map((row) => ({ ...row, email: undefined })),
       );
     expect(ofOthers(seen)).toEqual(ofOthers(before));
   },

@@ -137,6 +137,21 @@ export const erasureScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
+    test("a forgotten person's rows stay nobody's, though the split that kept her apart goes with her", {
+      tags: "slow",
+    }, async () => {
+      const { project } = await loaded(
+        warehouse,
+        { sources: wide(["email", "device"]), priority: ["email"] },
+        { s: ["event_id email device occurred_at", ["hers", ADA, "pad", day(1)], ["his", "bo@x.test", "pad", day(2)]] },
+      );
+      await project.nexus().split({ identifier: `email:${ADA}`, other: "email:bo@x.test" }, yes);
+      await project.nexus().forget(`email:${ADA}`, whole);
+      await throughReplays(project, ["s"], async () =>
+        expect(await project.read("nexus_entity_participants", ["event_id"])).toEqual([["his"]]),
+      );
+    });
+
     test("a split holder's facts do not pass to the holder before", async () => {
       const { project } = await loaded(
         warehouse,

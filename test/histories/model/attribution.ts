@@ -29,7 +29,8 @@ const signInsOn = (model, links, key: string) =>
 
 /** Each link's `{entity, by}`. The entity is missing where the link is nobody's. */
 export function attribution(model) {
-  const mayShare = Object.keys(model.perEntity).length + model.merges.size + model.apart.size > 0;
+  const mayShare =
+    model.hasErasedPairs || Object.keys(model.perEntity).length + model.merges.size + model.apart.size > 0;
   const links = linksOf(model)
     .map((link) => described(model, link))
     .map((link, _, all) => {

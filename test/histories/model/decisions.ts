@@ -22,6 +22,7 @@ export function contradicts(model, kind: "merges" | "apart", pair: string) {
 export function liftPair(model, pair: string) {
   model.merges.delete(pair);
   model.apart.delete(pair);
+  model.hasErasedPairs = false;
 }
 
 function dropDecisionsOn(model, subject: string) {
@@ -85,8 +86,12 @@ export function forget(model, named: string, wholeEntity = false) {
     erased(model, { ...model, requests: [request] }, (sighting) => !sighting.refused || isSplit(model, sighting)),
   );
   for (const target of request.goes) dropDecisionsOn(model, target);
-  for (const pair of [...model.merges, ...model.apart])
-    if (pair.split(" ").some((identifier) => request.goes.includes(identifier))) liftPair(model, pair);
+  for (const pair of [...model.merges, ...model.apart]) {
+    if (!pair.split(" ").some((identifier) => request.goes.includes(identifier))) continue;
+    liftPair(model, pair);
+    // Her rows on what she shared must not pass to others now that the last decision has gone with her.
+    model.hasErasedPairs = true;
+  }
 }
 
 /** Whether the last forget brings two entities of the earlier mapping together, other than by what she shared. */

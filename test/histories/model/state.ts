@@ -26,6 +26,8 @@ export const emptyModel = (limit, { priority = [], perEntity = {}, trusted = "",
   /** Two identifiers each, as `A B`, that a person has joined or keeps apart. */
   merges: new Set<string>(),
   apart: new Set<string>(),
+  /** Whether a forget has taken such a decision with it. */
+  hasErasedPairs: false,
   /** `{named, goes, shared, stays, takesTraits}`: what each forget decided of an entity's identifiers. */
   requests: [],
   /** How many quarantines there have been. */
