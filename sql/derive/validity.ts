@@ -5,10 +5,17 @@ import { withHeads } from "../resolve/strength.js";
 import { mayRefuse, type Policy } from "../settings.js";
 import { Tables } from "../store/overlay.js";
 import type { Spelled } from "../store/rows.js";
-import { isLasting } from "../store/rows.js";
+import { bareRows, isLasting, rowMoment, rowsOnEdges, storedRows } from "../store/rows.js";
 import { IDENTIFIER, LINK, VALIDITY } from "../store/tables.js";
 
 const identifier = words(IDENTIFIER);
+
+/** The assignments that end as they start, and whose holder has moved. They have no window, but can cancel another of his. */
+function voidsOfMoved(tables: Tables, moves: Sql): Sql {
+  const isVoid = sql`valid_to <= ${rowMoment}`;
+  const moved = sql`(SELECT r.edge_key FROM ${rowsOnEdges(tables, bareRows(tables, isVoid))} AS r JOIN ${moves} AS m ON ${sameColumns("m", "r", IDENTIFIER)})`;
+  return storedRows(tables, { rows: sql`${isVoid} AND ${isIn("edge_key", moved)}` });
+}
 
 /** The temporal identifiers whose windows may change: those in scope, and those of a holder that loses an identifier. */
 export function touchedTemporals(
@@ -21,6 +28,7 @@ export function touchedTemporals(
   const touched = [
     where(spellings, isIn("spelling_id", where(rows, sql`unlinked = 'temporal'`))),
     held(sql`entity_id IN (SELECT previous_entity_id FROM ${moves})`),
+    ...(tables.isEmpty(VALIDITY) ? [] : [voidsOfMoved(tables, moves)]),
     ...(loosened ? [held(isIn("identifier_value", loosened))] : []),
   ];
   const selects = touched.map((table) => sql`SELECT ${identifier} FROM ${table} AS named`);

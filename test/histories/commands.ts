@@ -99,7 +99,8 @@ export const COMMANDS = {
           send: (nexus, dryRun) => nexus.run({ select, until: stampOf(until), dryRun }),
           apply: (model) => run(model, { select, until }),
           newEpoch: model.epoch === 0,
-          repeatable: true,
+          // A read that stops short of a watermark leaves it as it was, so its late rows are read again.
+          repeatable: !until || [...model.watermarks.values()].every((watermark) => watermark <= until),
         },
       ];
     },

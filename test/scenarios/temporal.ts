@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { mint } from "../support/model.js";
 import { day } from "../support/project.js";
 import { Shop } from "../support/shop.js";
+import { loaded, throughReplays, yes } from "../support/surgery.js";
 import type { TestWarehouse } from "../support/warehouse.js";
 import { fault, LONG_FORM } from "../support/world.js";
 
@@ -111,5 +112,22 @@ export const temporalScenarios = (warehouse: TestWarehouse) =>
       const one = await shop.idOf("user_id:ada");
       expect(await shop.served("entity_id")).toEqual({ "shared@15": one, "shared@25": one, "split@5": cy });
       expect(await windows(shop, "shared")).toEqual([[day(10), null, one]]);
+    });
+
+    test("a card's windows follow a merge with someone whose only assignment ended as it started", {
+      tags: "slow",
+    }, async () => {
+      const { project } = await loaded(
+        warehouse,
+        {
+          sources: { s: { table: "s", identifiers: ["user_id", "card"], valid_to: "ends_at" } },
+          identifiers: { card: { temporal: true } },
+        },
+        { s: ["user_id card occurred_at ends_at", ["a", "c1", day(4), null], ["b", "c1", day(4), day(4)]] },
+      );
+      const windows = () => project.count("nexus_identifier_validity");
+      expect(await windows()).toBe(1);
+      await project.nexus().merge("user_id:a", "user_id:b", yes);
+      await throughReplays(project, [], async () => expect(await windows()).toBe(0));
     });
   });
