@@ -131,10 +131,10 @@ export async function scale(bench) {
   for (const size of [rows, rows * 10]) {
     const made = await visited(bench, size, config);
     made.load();
-    const [{ seconds: time, resident }] = made.loads;
+    const [{ seconds: time, resident, result }] = made.loads;
     const growth = made.project.bytes - made.source.bytes;
     figure(
-      `First load of ${count(size)} rows`,
+      `First load of ${count(size)} rows, ${count(result.identifiers)} identifiers`,
       `${seconds(time)}, ${megabytes(resident)} resident, ${megabytes(growth)} stored`,
     );
     histories.push({ ...made, time });

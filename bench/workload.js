@@ -1,10 +1,10 @@
 // Invented data, as SELECTs over a range of row numbers: the same range always gives the same rows.
 
 /** A repeatable number from 0 up to 1. */
-const chance = (of, salt) => `(hash(${of}, '${salt}') % 1048576) / 1048576`;
+const chance = (of, salt, steps = 2 ** 20) => `(hash(${of}, '${salt}') % ${steps}) / ${steps}`;
 
-/** A few people are very active, and most are seen rarely. */
-const somebody = (of, people) => `CAST(floor(${people} * pow(${chance(of, "who")}, 1.5)) AS BIGINT)`;
+/** A few people are very active, and most are seen rarely. There must be far more steps than people. */
+const somebody = (of, people) => `CAST(floor(${people} * pow(${chance(of, "who", 2 ** 32)}, 1.5)) AS BIGINT)`;
 
 const moment = (n) => `TIMESTAMP '2020-01-01' + to_seconds(${n} * 2)`;
 
