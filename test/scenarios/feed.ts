@@ -51,7 +51,9 @@ export const feedScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a forgotten person is removed, and not merged into the next user of her tablet", async () => {
+    test("a forgotten person is removed, and not merged into the next user of her tablet", {
+      tags: "slow",
+    }, async () => {
       const { project, consumer } = await shop(
         [
           ["ann", "tablet", null, day(1)],

@@ -1187,7 +1187,7 @@ endings AS (
   LEFT JOIN ended AS d ON d.entity_id = e.next_id AND d.part = 'entity'
   LEFT JOIN (
     SELECT *
-    FROM (SELECT previous_entity_id, entity_id AS heir_id, COUNT(*) AS taken FROM "nexus_tmp_w<token>_10_moves" AS m WHERE previous_entity_id IS NOT NULL AND entity_id IS NOT NULL GROUP BY previous_entity_id, entity_id) AS candidates
+    FROM (SELECT previous_entity_id, entity_id AS heir_id, COUNT(*) AS taken FROM "nexus_tmp_w<token>_10_moves" AS m WHERE previous_entity_id IS NOT NULL AND entity_id IS NOT NULL AND reason <> 'split' GROUP BY previous_entity_id, entity_id) AS candidates
     WHERE TRUE
     QUALIFY ROW_NUMBER() OVER (PARTITION BY previous_entity_id ORDER BY taken DESC, heir_id) = 1
   ) AS h ON h.previous_entity_id = e.next_id
