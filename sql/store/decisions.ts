@@ -30,6 +30,9 @@ export type DecisionKind =
 
 export const isKind = (kind: DecisionKind): Sql => sql`kind = ${text(kind)}`;
 
+/** What a person has decided of one identifier, or of two. */
+export const isSplitOrMerge = sql`kind IN ('split', 'merge', 'apart')`;
+
 /** What starts the columns of a decision's first identifier, and of its second. */
 export const ENDS = ["", "other_"] as const;
 export type End = (typeof ENDS)[number];
@@ -40,7 +43,7 @@ export const namingAt = (tables: Tables, end: End): Sql => sql`
     SELECT
       d.*, ${word(`${end}identifier_type`)} AS end_type, ${word(`${end}identifier_value`)} AS end_value,
       ${word(`${end}cleaning`)} AS end_cleaning
-    FROM ${tables.read(DECISIONS, end ? isAboutPair : sql`kind IN ('split', 'merge', 'apart')`)} AS d
+    FROM ${tables.read(DECISIONS, end ? isAboutPair : isSplitOrMerge)} AS d
   )`;
 
 export const isAboutPair = sql`other_identifier_type IS NOT NULL`;

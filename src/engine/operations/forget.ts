@@ -34,7 +34,7 @@ import { hashedTypes } from "../../../sql/read/hashes.js";
 import { countRows, isIn, where } from "../../../sql/relations.js";
 import { priorInEpoch } from "../../../sql/resolve/ids.js";
 import { strongestType } from "../../../sql/settings.js";
-import { dropDecisions, renamedSplits } from "../../../sql/store/decisions.js";
+import { dropDecisions, isSplitOrMerge, renamedSplits } from "../../../sql/store/decisions.js";
 import { storeOf } from "../../../sql/store/facts.js";
 import { columnsOf, tableOf } from "../../../sql/store/literals.js";
 import { STORED } from "../../../sql/store/overlay.js";
@@ -176,7 +176,7 @@ async function erase(session: Session, base: State, erasure: Erasure, subjects: 
       remaining,
       spellings,
       moot: STORED.read(DECISIONS, namesTarget(identifiers)),
-      decided: STORED.read(DECISIONS, sql`kind IN ('split', 'merge', 'apart') AND ${namesTarget(identifiers)}`),
+      decided: STORED.read(DECISIONS, sql`${isSplitOrMerge} AND ${namesTarget(identifiers)}`),
       splits: subquery(renamedSplits(STORED, disguised)),
       revealed: where(runs, sql`label = ${integer(runId)}`),
     }),
