@@ -62,7 +62,7 @@ async function readsOfRun(project: Project) {
 
 const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, number) => total + number, 0);
 
-test("the model of the bill agrees with what an ordinary run reads", async () => {
+test("the model of the bill agrees with what an ordinary run reads", { tags: "slow" }, async () => {
   const { project } = await beforeOrdinaryRun(duckdb);
   const reads = await readsOfRun(project);
   const isMerge = (step: string) => step.startsWith("merge ");

@@ -37,7 +37,9 @@ test("the demo project runs from another folder, in a far time zone", async () =
   expect(await space.sql("SELECT count(*) FROM nexus_resolved_identifiers", "shop/nexus.duckdb")).toEqual([["10"]]);
 });
 
-test("the demo's tablet stays two people's, and each visit goes by the sign-ins around it", async () => {
+test("the demo's tablet stays two people's, and each visit goes by the sign-ins around it", {
+  tags: "slow",
+}, async () => {
   const space = demo();
   expect(await space.nexus().run({ incremental: true })).toMatchObject({ entities: 6, refused: 1, warnings: [] });
   const visits = await space.sql(`
@@ -91,7 +93,7 @@ test("a remedy is aimed at the warehouse that needs it", { tags: "slow" }, async
   );
 });
 
-test("changes stream as JSON Lines, and a closed pipe is no error", async () => {
+test("changes stream as JSON Lines, and a closed pipe is no error", { tags: "slow" }, async () => {
   const space = demo();
   await space.nexus().run({ incremental: true });
   const args = ["changes", "--since", "0", "--jsonl"];
@@ -104,7 +106,7 @@ test("changes stream as JSON Lines, and a closed pipe is no error", async () => 
   expect(await ended).toMatchObject({ code: 0, stderr: "" });
 });
 
-test("the feed of profiles streams as one JSON document, also an empty one", async () => {
+test("the feed of profiles streams as one JSON document, also an empty one", { tags: "slow" }, async () => {
   const space = demo();
   await space.nexus().run({ incremental: true });
   for (const since of [0, 1]) {

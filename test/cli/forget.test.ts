@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { readRequests } from "../../src/engine/operations/requests.js";
 import { Workspace } from "../support/cli.js";
 
-test("a list is previewed with all that would go, and then honoured with further arguments", async () => {
+test("a list is previewed with all that would go, and then honoured with further arguments", {
+  tags: "slow",
+}, async () => {
   const space = new Workspace({
     "nexus.yml": "sources:\n  web: {file: web.csv, vintage: 2024-01-01, identifiers: [email, user_id]}\n",
     "web.csv": "email,user_id\nada@x.test,u1\nbo@x.test,u2\ncy@x.test,u3\n",

@@ -75,7 +75,7 @@ test.each([
   expect([name, other].map((file) => wouldMatch(`/in/${pattern}`, `/in/${file}`))).toEqual([true, false]);
 });
 
-test("a thousand files", async () => {
+test("a thousand files", { tags: "slow" }, async () => {
   for (let n = 0; n < 1100; n++) folder.write(`many/${n}.csv`, `id,name\n${n},x\n`);
   expect(new Set((await folder.rows("many/*.csv", ["id"])).flat()).size).toBe(1100);
   folder.write("many/1005.csv", "id,name\n1005\n");

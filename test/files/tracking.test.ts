@@ -38,7 +38,7 @@ test("a late or changed file is read whole, and no other is opened", async () =>
   expect(await run()).toMatchObject({ outcome: "noop" });
 });
 
-test("--until leaves the rest of a file for a later run", async () => {
+test("--until leaves the rest of a file for a later run", { tags: "slow" }, async () => {
   const { space, ids, run } = project({ "in/a.csv": list("a 01", "b 05", "c 09") });
   expect(await run({ until: "2024-01-05" })).toMatchObject({ rows_read: 2 });
   expect(await run({ until: "2024-01-05" })).toMatchObject({ outcome: "noop" });
@@ -65,7 +65,7 @@ test("a new file is held against the columns of those that are not opened", asyn
   await expect(run()).rejects.toMatchObject({ code: "missing_column", message: expect.stringContaining("in/c.csv") });
 });
 
-test("a new vintage reads every file again, and so does a lost note of them", async () => {
+test("a new vintage reads every file again, and so does a lost note of them", { tags: "slow" }, async () => {
   const dated = (vintage: string) =>
     JSON.stringify({ incremental: true, sources: { s: { ...SOURCE, ingested_at: undefined, vintage } } });
   const { space, run } = project({ "in/a.csv": list("a 01") });

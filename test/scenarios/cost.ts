@@ -8,7 +8,9 @@ const STATEMENTS = { DuckDB: 31, Postgres: 34, BigQuery: 35, Snowflake: 33 };
 
 export const costScenarios = (warehouse: TestWarehouse) =>
   describe("cost", () => {
-    test("an ordinary run sends at most 25 requests, of which the commit is one, and an idle run 4 statements", async () => {
+    test("an ordinary run sends at most 25 requests, of which the commit is one, and an idle run 4 statements", {
+      tags: "slow",
+    }, async () => {
       const { project, load } = await beforeOrdinaryRun(warehouse);
       const sent: string[] = [];
       const counting = (connection) =>

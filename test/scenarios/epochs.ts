@@ -50,7 +50,7 @@ export const epochScenarios = (warehouse: TestWarehouse) =>
       expect(await world.count("nexus_entity_identifiers_edges")).toBe(0);
     });
 
-    test("plain runs rebuild with no log, filter hubs, and do not mix with epochs", async () => {
+    test("plain runs rebuild with no log, filter hubs, and do not mix with epochs", { tags: "slow" }, async () => {
       const world = await World.create(warehouse, { edge_quality: { autofilter: 2 } });
       await world.deliver([
         ["id:hub", "id:a"],
@@ -92,7 +92,7 @@ export const epochScenarios = (warehouse: TestWarehouse) =>
       await expect(incremental(world)).rejects.toMatchObject(fault("rules_changed", /sources.src was \(long form\)/));
     });
 
-    test("stored times and traits cannot be read another way without a full refresh", async () => {
+    test("stored times and traits cannot be read another way without a full refresh", { tags: "slow" }, async () => {
       const world = await World.create(warehouse);
       await world.createTable("dated", { event_id: "text", happened: "text", _ingested_at: "timestamp" });
       await world.insert("dated", [{ event_id: "e1", happened: "03/04/2024", _ingested_at: day(1) }]);

@@ -90,7 +90,9 @@ export const evaluationScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("a preview scores a table on an empty warehouse, and under changed rules, and commits nothing", async () => {
+    test("a preview scores a table on an empty warehouse, and under changed rules, and commits nothing", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await world.deliver([
         ["user_id:u1", "device:d1"],

@@ -86,7 +86,9 @@ export const inspectionScenarios = (warehouse: TestWarehouse) =>
       expect(problems.map((problem) => problem.code)).toContain(code);
     });
 
-    test("verify finds a decision that has lapsed, although the stored flags agree with the mapping", async () => {
+    test("verify finds a decision that has lapsed, although the stored flags agree with the mapping", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await world.step([
         ["id:a", "id:hub"],

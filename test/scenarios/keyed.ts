@@ -53,7 +53,9 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       await expectFindings(project, []);
     });
 
-    test("a link stays while another row supports it, and a change of a trait alone moves nothing", async () => {
+    test("a link stays while another row supports it, and a change of a trait alone moves nothing", {
+      tags: "slow",
+    }, async () => {
       const { project, change } = await crm(warehouse);
       const before = await project.mapping();
       await change(2, ["twin", "ann@x.test"]);
@@ -139,7 +141,7 @@ export const keyedScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("a trait that is added to the config is read with no conflict", async () => {
+    test("a trait that is added to the config is read with no conflict", { tags: "slow" }, async () => {
       const { project } = await crm(warehouse);
       const before = await project.mapping();
       project.configure({ sources: { contacts: { ...CONTACTS, traits: ["name", "seq"] } } });

@@ -131,7 +131,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       expect(await world.count("nexus_refused_pairs")).toBe(0);
     });
 
-    test("the id of a user who has gone does not pass to the one who gets her devices", async () => {
+    test("the id of a user who has gone does not pass to the one who gets her devices", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups, idOf } = await limited(warehouse);
       await absorb("u1 d1 d2 d3, u2 d1");
       const bob = await idOf("u2");
@@ -177,7 +177,7 @@ export const limitScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("lost refusals stop a run, and verify finds edited ones", async () => {
+    test("lost refusals stop a run, and verify finds edited ones", { tags: "slow" }, async () => {
       const { world, absorb } = await limited(warehouse);
       await absorb("u1 d1, u2 d1");
       await world.execute("UPDATE {nexus_refused_pairs} SET strong_id = weak_id WHERE TRUE");

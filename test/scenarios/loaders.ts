@@ -153,7 +153,9 @@ export const loaderScenarios = (warehouse: TestWarehouse) =>
         expect(await project.nexus().resolve(["card:7"], { at: day(on) })).toEqual([holder]);
     });
 
-    test("a relationship that is inactive has ended, and one that cannot be read draws a warning", async () => {
+    test("a relationship that is inactive has ended, and one that cannot be read draws a warning", {
+      tags: "slow",
+    }, async () => {
       const relationships = [
         { type: "membership", from: { entity: "person" }, to: { entity: "group" }, is_active: "state" },
       ];

@@ -89,7 +89,9 @@ export const lookupScenarios = (warehouse: TestWarehouse) =>
       expect((await nexus.lookup("user_id:ada", { all: true })).trait_history).toEqual([]);
     });
 
-    test("lookup --all has a keyed record's former traits, and not those of a stranger's typo", async () => {
+    test("lookup --all has a keyed record's former traits, and not those of a stranger's typo", {
+      tags: "slow",
+    }, async () => {
       const crm = { table: "crm", key: "id", identifiers: [{ column: "email", type: "workEmail" }], traits: ["name"] };
       const { project, load } = await loaded(
         warehouse,

@@ -163,7 +163,7 @@ export const matchScenarios = (warehouse: TestWarehouse) =>
       expect(await traitValues(project)).toEqual(["1985", "1985", "Anna", "Anne"]);
     });
 
-    test("fail_if stops a run that matches too much, and names the rule", async () => {
+    test("fail_if stops a run that matches too much, and names the rule", { tags: "slow" }, async () => {
       const { absorb, expectEntities } = await people("a Anna 1990, c Arne 1990", { fail_if: { entity_size: 2 } });
       await expect(absorb("b Anne 1990")).rejects.toMatchObject({ message: expect.stringMatching(/name_and_birth/) });
       await expectEntities("a, c");

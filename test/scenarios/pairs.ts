@@ -96,7 +96,7 @@ export const pairScenarios = (warehouse: TestWarehouse) =>
       await expectGroups("u1 e1 e2, u2");
     });
 
-    test("a trusted link beats a split, and says so", async () => {
+    test("a trusted link beats a split, and says so", { tags: "slow" }, async () => {
       const { world, absorb, expectGroups } = await limited(warehouse, ONE_USER, ["src", "merges"]);
       world.config.sources.merges.trusted = true;
       await absorb("c1 d1, c2 d1");

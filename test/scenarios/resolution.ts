@@ -21,7 +21,9 @@ export const resolutionScenarios = (warehouse: TestWarehouse) =>
       expect((await world.nexus().verify()).problems).toEqual([]);
     });
 
-    test("merge chains within a batch and across batches go to the largest, then the smaller id", async () => {
+    test("merge chains within a batch and across batches go to the largest, then the smaller id", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await world.step([
         ["id:a"],

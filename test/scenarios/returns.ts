@@ -88,7 +88,7 @@ export const returnScenarios = (warehouse: TestWarehouse) =>
       );
     });
 
-    test("a value that is unblocked matches its facts after a repair", async () => {
+    test("a value that is unblocked matches its facts after a repair", { tags: "slow" }, async () => {
       const config = { ...crm, identifiers: { email: { blocked: ["ada@*"] } } };
       const { project } = await loaded(warehouse, config, { s: ["event_id email plan", ["c1", ADA]] });
       project.configure({ identifiers: {} });

@@ -40,7 +40,7 @@ export const splitScenarios = (warehouse: TestWarehouse) =>
       await expectSound(world);
     });
 
-    test("a split does not give back the links that a quarantine refused", async () => {
+    test("a split does not give back the links that a quarantine refused", { tags: "slow" }, async () => {
       const world = await World.create(warehouse, { identifiers: { device: { max_links: { user_id: 1 } } } });
       await world.deliver([["device:a", "device:b"]], { edge: "grows" });
       await absorb(world, [["device:a", "device:b", "user_id:ada", "id:x"]]);

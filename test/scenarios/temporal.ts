@@ -86,7 +86,9 @@ export const temporalScenarios = (warehouse: TestWarehouse) =>
       });
     });
 
-    test("two holders at once match nobody until they merge, and a long-form assignment may take two runs", async () => {
+    test("two holders at once match nobody until they merge, and a long-form assignment may take two runs", {
+      tags: "slow",
+    }, async () => {
       const shop = await Shop.create(warehouse);
       await shop.createTable("long_rows", LONG_FORM);
       shop.configure({ sources: { ...shop.config.sources, long_rows: { table: "long_rows" } } });

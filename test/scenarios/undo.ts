@@ -145,7 +145,7 @@ export const undoScenarios = (warehouse: TestWarehouse) =>
       await expectSound(project);
     });
 
-    test("returns a device that a late row had moved", async () => {
+    test("returns a device that a late row had moved", { tags: "slow" }, async () => {
       const { world, absorb } = await limited(warehouse);
       await absorb("u1 d1, u2 d2");
       const before = await world.mapping();

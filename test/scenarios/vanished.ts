@@ -63,7 +63,7 @@ export const vanishedScenarios = (warehouse: TestWarehouse) =>
       expect(await findings(project, { to: "2024-01-02" })).toEqual(expected);
     });
 
-    test("are followed by their identifiers where they have no id", async () => {
+    test("are followed by their identifiers where they have no id", { tags: "slow" }, async () => {
       const project = await edited(warehouse, {});
       await incremental(project);
       expect(await findings(project)).toEqual([

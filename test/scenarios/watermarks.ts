@@ -9,7 +9,9 @@ const pending = async (world: World) => (await world.nexus().status()).sources.m
 
 export const watermarkScenarios = (warehouse: TestWarehouse) =>
   describe("watermarks", () => {
-    test("rows at the watermark and within the lookback are absorbed, to the microsecond", async () => {
+    test("rows at the watermark and within the lookback are absorbed, to the microsecond", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await world.step([["id:a"]], { stamp: day(1, "10:00:00.000002") });
       await world.deliver([["id:a", "id:tie"]], { stamp: day(1, "10:00:00.000002") });
@@ -43,7 +45,7 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
       expect(await world.nexus().run({ incremental: true })).toMatchObject({ born: 1 });
     });
 
-    test("a future stamp is absorbed with a warning, and holds nothing back", async () => {
+    test("a future stamp is absorbed with a warning, and holds nothing back", { tags: "slow" }, async () => {
       const world = await World.create(warehouse);
       const { warnings } = await world.step([["id:future"]], { stamp: "2099-01-01" });
       expect(warnings).toEqual([expect.stringMatching(/src: 1 row is stamped in the future/)]);
@@ -135,7 +137,9 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
       expect(result).toMatchObject({ born: 1, warnings: [expect.stringMatching(/read from its start/)] });
     });
 
-    test("--until is inclusive and never moves a watermark back; --dry-run writes nothing", async () => {
+    test("--until is inclusive and never moves a watermark back; --dry-run writes nothing", {
+      tags: "slow",
+    }, async () => {
       const world = await World.create(warehouse);
       await world.deliver([["id:a"]], { stamp: day(1) });
       await world.deliver([["id:b"]], { stamp: day(1, "00:00:00.000001") });
@@ -199,7 +203,7 @@ export const watermarkScenarios = (warehouse: TestWarehouse) =>
       await world.expectUnchanged();
     });
 
-    test("stamps may be dates, or text with an offset", async () => {
+    test("stamps may be dates, or text with an offset", { tags: "slow" }, async () => {
       const world = await World.create(warehouse, {}, []);
       await world.createTable("raw", { cookie: "text", stamp: "text", loaded: "timestamp" });
       const dated = {

@@ -120,7 +120,7 @@ export const withdrawalScenarios = (warehouse: TestWarehouse) =>
       }
     });
 
-    test("a cursor from before a lost log is refused", async () => {
+    test("a cursor from before a lost log is refused", { tags: "slow" }, async () => {
       const { project, change } = await crm(warehouse);
       await change(2, ["cy", "cy@x.test"]);
       await project.execute("DELETE FROM {nexus_resolution_log} WHERE run_id = 2");
