@@ -17,7 +17,7 @@ import { UUID } from "./v2.js";
 // every row on its way in from then on.
 
 /** How some decisions saw the identifiers of one type. Looking through it, they hold whatever the config has become. */
-export interface Lens {
+interface Lens {
   /** In lower case. */
   readonly type: string;
   readonly hashedType: string;

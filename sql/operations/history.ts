@@ -41,7 +41,7 @@ const isReadAgain = ({ rehashed }: Inheritance): Sql =>
   rehashed ? sql`COALESCE(${rowHashOf(sql`edge_id`)} IN (SELECT row_hash FROM ${rehashed} AS h), FALSE)` : sql`FALSE`;
 
 /** Which keyed versions still link: those of a store that has taken over the history, or of one that has not. */
-export type Linking = (keyed: Keyed) => Sql;
+type Linking = (keyed: Keyed) => Sql;
 
 export const linkingIn =
   (tables: Tables): Linking =>

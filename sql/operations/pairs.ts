@@ -6,7 +6,7 @@ import { STORED } from "../store/overlay.js";
 import { having, type Identifier, isIdentifier, oneIdentifier } from "../store/rows.js";
 import { MAPPING } from "../store/tables.js";
 
-export type Pair = readonly [Identifier, Identifier];
+type Pair = readonly [Identifier, Identifier];
 
 const isOther = ({ type, value }: Identifier): Sql =>
   sql`other_identifier_type = ${text(type)} AND other_identifier_value = ${text(value)}`;

@@ -55,7 +55,7 @@ export const entitiesAfter = ({ base, resolution }: WorkedRun): number =>
 const loggedMoves = ({ base, resolution }: WorkedRun): number =>
   base.epoch > 0 && resolution ? resolution.moved + (resolution.dropped?.count ?? 0) : 0;
 
-function appendLog({ base, resolution, intake, receipts }: WorkedRun): TableChange[] {
+function appendLog({ base, resolution, intake }: WorkedRun): TableChange[] {
   if (!resolution || base.epoch === 0) return [];
   const runId = nextRunId(base);
   const marks = intake?.deliveries.filter(ofSource).map(({ mark }) => mark.watermark) ?? [];
@@ -63,7 +63,7 @@ function appendLog({ base, resolution, intake, receipts }: WorkedRun): TableChan
     runId,
     epoch: base.epoch,
     reason: base.rebuiltRunId === runId ? "full_resolution" : undefined,
-    erases: receipts !== undefined,
+    erases: resolution.isErasing,
     watermark: sorted(marks).at(-1) ?? null,
   };
   const moves = [

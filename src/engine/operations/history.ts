@@ -39,7 +39,7 @@ import type { WorkedRun } from "../write.js";
 import { formerForm } from "./former-form.js";
 
 /** The tables of the epoch before, and what of them today's config can take over. */
-export interface FormerEpoch {
+interface FormerEpoch {
   readonly before: State;
   readonly inheritances: readonly Inheritance[];
 }

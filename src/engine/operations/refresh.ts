@@ -26,7 +26,7 @@ import { countOnlyInHistory, guardHistory, historyOf, takeInWithHistory } from "
 import { bindForeignMappings } from "./keep-ids.js";
 import { compareGroupings, DIFF_STEP, type DiffWriter } from "./regrouping.js";
 
-export interface RefreshRequest {
+interface RefreshRequest {
   readonly kind: "plain" | "full_refresh";
   readonly until?: Stamp | undefined;
   readonly reason?: string | undefined;

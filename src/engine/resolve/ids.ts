@@ -77,6 +77,8 @@ export interface Moves {
   /** One row for each identifier whose entity changes. */
   readonly table: Sql;
   readonly moved: number;
+  /** Whether the identifiers that leave are forgotten, rather than withdrawn. */
+  readonly isErasing: boolean;
   /** With the mapping moved. */
   readonly tables: Tables;
   /** Only for a scope that is all `news`: tables with just its spellings and mapping rows, which spare a read of history. */
@@ -128,6 +130,7 @@ export async function assignIds(
   return {
     table,
     moved: tally.count("moved"),
+    isErasing: prior.isErasing ?? false,
     tables: tables.with(moveMapping(table, { added: tally.count("mapped"), removed: tally.count("unmapped") })),
     ofBatch:
       scope.news &&
